@@ -1,0 +1,31 @@
+find_package(benchmark REQUIRED)
+set(TALLY_BENCH_ARCH native CACHE STRING "The -march of the CPU peers")
+set(TALLY_BENCH_CCCL "" CACHE PATH "Headers of CCCL 3.2 or later, if CUDA's own are older")
+
+add_library(bench_contest OBJECT contest.cpp)
+target_include_directories(bench_contest PUBLIC ${PROJECT_SOURCE_DIR}/tools/cli)
+target_link_libraries(bench_contest PUBLIC benchmark::benchmark fmt::fmt tally::tally)
+
+# The peers do not link tally, so none of its flags slows them.
+add_library(bench_cpu_peers STATIC cpu_peers.cpp)
+target_compile_options(bench_cpu_peers PRIVATE -O3 -march=${TALLY_BENCH_ARCH} -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(bench_cpu_peers PRIVATE -mprefer-vector-width=512)
+endif()
+target_link_libraries(bench_cpu_peers PRIVATE OpenMP::OpenMP_CXX)
+
+add_executable(bench_cpu cpu.cpp)
+target_link_libraries(bench_cpu PRIVATE bench_contest bench_cpu_peers)
+set(targets bench_contest bench_cpu_peers bench_cpu)
+
+if(TALLY_HAS_CUDA)
+  add_library(bench_gpu_peers STATIC gpu_peers.cu)
+  target_include_directories(bench_gpu_peers BEFORE PRIVATE ${TALLY_BENCH_CCCL})
+  add_executable(bench_gpu gpu.cu)
+  target_link_libraries(bench_gpu PRIVATE bench_contest bench_gpu_peers)
+  list(APPEND targets bench_gpu)
+endif()
+
+foreach(target IN LISTS targets)
+  tally_strict_warnings(${target})
+endforeach()

@@ -1,0 +1,186 @@
+// tally on the GPU, beside CUB and cuRAND.
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "contest.hpp"
+#include "data.hpp"
+#include "gpu_peers.hpp"
+#include "pi_methods.hpp"
+
+namespace tally::bench {
+
+// A stream, its timer and the peers' scratch memory.
+class track {
+ public:
+  track() {
+    check(cudaStreamCreateWithFlags(&on_.stream, cudaStreamNonBlocking));
+    check(cudaEventCreate(&start_));
+    check(cudaEventCreate(&stop_));
+    scratch_ = buffer<char>(on_, 64 << 20);
+  }
+  ~track() {
+    static_cast<void>(cudaEventDestroy(stop_));
+    static_cast<void>(cudaEventDestroy(start_));
+    static_cast<void>(cudaStreamDestroy(on_.stream));
+  }
+  track(const track&) = delete;
+  track& operator=(const track&) = delete;
+
+  [[nodiscard]] gpu on() const { return on_; }
+  workspace peer() { return {on_.stream, scratch_.data(), static_cast<size_t>(scratch_.size())}; }
+
+  // From an idle stream to the end of the work, so the time to launch it counts.
+  timed_run between_events(std::function<void()> queue_work) {
+    return [this, queue_work = std::move(queue_work)] {
+      check(cudaEventRecord(start_, on_.stream));
+      queue_work();
+      check(cudaEventRecord(stop_, on_.stream));
+      check(cudaEventSynchronize(stop_));
+      float milliseconds = 0;
+      check(cudaEventElapsedTime(&milliseconds, start_, stop_));
+      return milliseconds / 1e3;
+    };
+  }
+
+ private:
+  gpu on_;
+  cudaEvent_t start_ = nullptr;
+  cudaEvent_t stop_ = nullptr;
+  buffer<char> scratch_;
+};
+
+enum class sum_peer : std::uint8_t { inexact, reproducible };
+
+template <class T>
+entrants prepare_sum(track& t, spread kind, int size, sum_peer peer) {
+  const auto x = std::make_shared<buffer<T>>(make_terms<T>(t.on(), kind, size));
+  const auto sums = std::make_shared<buffer<T>>(t.on(), 2);
+  const auto peer_sum = peer == sum_peer::inexact ? cub_sum<T> : cub_reproducible_sum<T>;
+  return {t.between_events([=, &t] { sum_into(t.on(), sums->data(), *x); }),
+          t.between_events([=, &t] { peer_sum(t.peer(), x->data(), size, sums->data() + 1); }),
+          [=] {
+            const std::vector<T> got = sums->to_host();
+            // An inexact sum of the whole range overflows.
+            return got[0] == sum(cpu{}, size, term_source<T>{kind, size}) &&
+                   (kind == spread::whole_range || is_near(got[1], got[0], 1e-4));
+          }};
+}
+
+template <class T>
+void enter_sum(track& t, int power, spread kind, sum_peer peer, std::optional<double> bar) {
+  const int size = 1 << power;
+  enter({fmt::format("sum of 2^{} {}, {}", power, sizeof(T) == 4 ? "float" : "double",
+                     name_of(kind)),
+         peer == sum_peer::inexact ? "CUB Sum" : "CUB gpu_to_gpu", static_cast<double>(size),
+         power > 24 ? 51 : 501, bar, [=, &t] { return prepare_sum<T>(t, kind, size, peer); }});
+}
+
+template <class T>
+void enter_sums(track& t) {
+  for (const spread kind : {spread::narrow, spread::whole_range}) {
+    enter_sum<T>(t, 28, kind, sum_peer::inexact, 1 / 0.97);
+  }
+  for (int power = 10; power <= 26; power += 2) {
+    enter_sum<T>(t, power, spread::narrow, sum_peer::inexact,
+                 power <= 20 ? std::optional(1.5) : std::nullopt);
+  }
+  for (const int power : {10, 20}) {
+    enter_sum<T>(t, power, spread::whole_range, sum_peer::inexact, 1.5);
+  }
+  if (cccl_version() < cccl_with_reproducible_sum) return;
+  for (int power = 10; power <= 28; power += 2) {
+    enter_sum<T>(t, power, spread::narrow, sum_peer::reproducible, 1);
+  }
+}
+
+// The call that returns its value, beside CUB and a copy to the host.
+void enter_blocking_sum(track& t, int power) {
+  const int size = 1 << power;
+  const auto prepare = [=, &t] {
+    const auto x = std::make_shared<buffer<double>>(make_terms<double>(t.on(), spread::narrow, size));
+    const auto on_device = std::make_shared<buffer<double>>(t.on(), 1);
+    double* pinned = nullptr;
+    check(cudaMallocHost(&pinned, 2 * sizeof(double)));
+    const std::shared_ptr<double[]> got(pinned, cudaFreeHost);
+    return entrants{on_wall_clock([=, &t] { got[0] = sum(t.on(), *x); }), on_wall_clock([=, &t] {
+                      cub_sum(t.peer(), x->data(), size, on_device->data());
+                      check(cudaMemcpyAsync(&got[1], on_device->data(), sizeof(double),
+                                            cudaMemcpyDeviceToHost, t.on().stream));
+                      check(cudaStreamSynchronize(t.on().stream));
+                    }),
+                    [=] { return got[0] == sum(cpu{}, x->to_host()) && is_near(got[1], got[0], 1e-9); }};
+  };
+  enter({fmt::format("sum of 2^{} double, to the host", power), "CUB Sum and a copy",
+         static_cast<double>(size), 501, 1.5, prepare});
+}
+
+constexpr index_t samples = 10'000'000'000;
+
+// The plain lambda that a user would write, with its 64-bit index.
+double midpoint_pi(gpu on) {
+  const double width = 1.0 / samples;
+  return width * sum(on, samples, TALLY_LAMBDA((index_t i) {
+           const double x = (static_cast<double>(i) + 0.5) * width;
+           return 4 / (1 + (x * x));
+         }));
+}
+
+void enter_midpoint(track& t) {
+  const auto prepare = [&t] {
+    const auto ours = std::make_shared<double>();
+    const auto theirs = std::make_shared<buffer<double>>(t.on(), 1);
+    return entrants{
+        t.between_events([=, &t] { *ours = midpoint_pi(t.on()); }),
+        t.between_events([=, &t] { cub_midpoint_heights(t.peer(), samples, theirs->data()); }),
+        [=] {
+          return is_near(*ours, std::numbers::pi, 1e-15) &&
+                 is_near(theirs->to_host()[0] / samples, std::numbers::pi, 1e-9);
+        }};
+  };
+  enter({"midpoint pi, 1e10 steps", "CUB TransformReduce", samples, 11, 1.5, prepare});
+}
+
+void enter_darts(track& t, generator kind, const char* peer, std::optional<double> bar) {
+  const auto prepare = [=, &t] {
+    seed_curand(t.peer(), kind);
+    const auto our_hits = std::make_shared<index_t>();
+    const auto their_darts = std::make_shared<index_t>();
+    const auto their_hits = std::make_shared<buffer<unsigned long long>>(t.on(), 1);
+    return entrants{
+        t.between_events([=, &t] { *our_hits = cli::dart_hits(t.on(), 1, {0, samples}); }),
+        t.between_events(
+            [=, &t] { *their_darts = curand_darts(t.peer(), kind, samples, their_hits->data()); }),
+        [=] {
+          return darts_give_pi(*our_hits, samples) &&
+                 darts_give_pi(static_cast<index_t>(their_hits->to_host()[0]), *their_darts);
+        }};
+  };
+  enter({"1e10 darts", peer, samples, 11, bar, prepare});
+}
+
+int run_all(int argc, char** argv) {
+  track t;
+  enter_sums<double>(t);
+  enter_sums<float>(t);
+  for (const int power : {10, 20}) enter_blocking_sum(t, power);
+  enter_midpoint(t);
+  enter_darts(t, generator::philox, "cuRAND Philox", 1 / 1.05);
+  enter_darts(t, generator::xorwow, "cuRAND XORWOW", std::nullopt);
+  const int cccl = cccl_version();
+  return run_contests(
+      argc, argv,
+      fmt::format("{}, CUDA {}, CCCL {}.{}{}", gpus().front().name, cuda_version(), cccl / 1000000,
+                  cccl / 1000 % 1000,
+                  cccl < cccl_with_reproducible_sum ? " (gpu_to_gpu needs 3.2: skipped)" : ""));
+}
+
+}  // namespace tally::bench
+
+int main(int argc, char** argv) {
+  if (tally::gpus().empty()) {
+    fmt::print("GPU benchmarks skipped: {}\n", tally::why_no_gpu());
+    return 0;
+  }
+  return tally::bench::run_all(argc, argv);
+}

@@ -1,0 +1,34 @@
+// What differs between compilers: attributes, and the namespace that keeps their code apart.
+#pragma once
+
+#define TALLY_API __attribute__((visibility("default")))
+
+#if defined(__CUDACC__)
+#define TALLY_DETAIL_HOST_DEVICE __host__ __device__
+#else
+#define TALLY_DETAIL_HOST_DEVICE
+#endif
+
+// A call that is left in a loop stops the loop from vectorizing.
+#define TALLY_DETAIL_ALWAYS_INLINE inline __attribute__((always_inline))
+#define TALLY_DETAIL_INLINE TALLY_DETAIL_HOST_DEVICE TALLY_DETAIL_ALWAYS_INLINE
+
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__NVCC__))
+#define TALLY_DETAIL_UNROLL _Pragma("unroll")
+#elif defined(__NVCC__)
+#define TALLY_DETAIL_UNROLL  // nvcc's host pass rejects g++'s pragma
+#else
+#define TALLY_DETAIL_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// The linker keeps one copy of a template, from whichever object comes first. Templates whose body
+// depends on the compiler or its flags live in this inline namespace, so each object keeps its own.
+#if defined(__CUDACC__) && defined(TALLY_FP_CONTRACT_OFF)
+#define TALLY_DETAIL_COMPILER cuda_strict
+#elif defined(__CUDACC__)
+#define TALLY_DETAIL_COMPILER cuda_loose
+#elif defined(TALLY_FP_CONTRACT_OFF)
+#define TALLY_DETAIL_COMPILER host_strict
+#else
+#define TALLY_DETAIL_COMPILER host_loose
+#endif

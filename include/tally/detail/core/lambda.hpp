@@ -1,0 +1,81 @@
+// TALLY_LAMBDA, and how a back end takes its own half of a callable.
+#pragma once
+
+#include <tally/detail/core/annotations.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace tally::detail {
+
+template <class F>
+decltype(auto) host_half(const F& f) {
+  if constexpr (requires { f.tally_host_half(); }) {
+    return f.tally_host_half();
+  } else if constexpr (std::is_function_v<F>) {
+    return &f;
+  } else {
+    return (f);
+  }
+}
+
+template <class F>
+decltype(auto) device_half(const F& f) {
+  if constexpr (requires { f.tally_device_half(); }) {
+    return f.tally_device_half();
+  } else {
+    return (f);
+  }
+}
+
+template <class F>
+using host_half_t = std::remove_cvref_t<decltype(host_half(std::declval<const F&>()))>;
+
+template <class F>
+using device_half_t = std::remove_cvref_t<decltype(device_half(std::declval<const F&>()))>;
+
+}  // namespace tally::detail
+
+#if defined(__CUDACC__)
+
+namespace tally::detail {
+
+// nvcc calls a host-device lambda on the host through a function pointer, which cannot vectorize.
+// So the body is compiled twice: as a plain lambda, and as a __device__ one.
+template <class Host, class Device>
+struct lambda_pair {
+  Host host;
+  Device device;
+
+  [[nodiscard]] const Host& tally_host_half() const { return host; }
+  [[nodiscard]] const Device& tally_device_half() const { return device; }
+
+  // For callers other than a back end, such as another TALLY_LAMBDA that captured this one.
+#if defined(__NVCC__)
+#pragma nv_exec_check_disable
+#endif
+  template <class... Arguments>
+  TALLY_DETAIL_INLINE std::invoke_result_t<const Host&, Arguments...> operator()(
+      Arguments&&... arguments) const {
+#if defined(__CUDA_ARCH__)
+    return device(static_cast<Arguments&&>(arguments)...);
+#else
+    return host(static_cast<Arguments&&>(arguments)...);
+#endif
+  }
+};
+
+template <class Host, class Device>
+lambda_pair<Host, Device> pair_lambdas(Host host, Device device) {
+  return {host, device};
+}
+
+}  // namespace tally::detail
+
+#define TALLY_DETAIL_LAMBDA(...) \
+  ::tally::detail::pair_lambdas([=] __VA_ARGS__, [=] __device__ __VA_ARGS__)
+
+#else
+
+#define TALLY_DETAIL_LAMBDA(...) [=] __VA_ARGS__
+
+#endif

@@ -1,0 +1,249 @@
+// The exact sum of one block's terms, for each kind of term.
+//
+// Every kind is used alike. The whole block constructs it and synchronizes. Each thread then adds
+// up to `interval` terms between calls of drain(), which the whole block makes. After finish() and
+// a barrier, `storage::sum` holds the total, except for its `terms` and `load` words.
+#pragma once
+
+#include <tally/detail/exact/digit_sums.hpp>
+#include <tally/detail/exact/digit_table.cuh>
+#include <tally/detail/exact/window.cuh>
+#include <tally/exact.hpp>
+
+namespace tally::detail {
+
+// For sums that need no drain. It keeps a round's indices within 32 bits.
+inline constexpr int longest_interval = 2048;
+
+TALLY_DETAIL_DEVICE void atomic_add(std::int64_t& word, std::int64_t x) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(&word), static_cast<unsigned long long>(x));
+}
+
+template <class Sum>
+TALLY_DETAIL_DEVICE void clear_together(long_sum<Sum>& sum) {
+  static_assert(long_sum<Sum>::word_count <= block_threads);
+  if (thread_in_block() < long_sum<Sum>::word_count) sum.word[threadIdx.x] = 0;
+}
+
+TALLY_DETAIL_DEVICE int upper_word(double x) { return __double2hiint(x); }
+TALLY_DETAIL_DEVICE int upper_word(float x) { return __float_as_int(x); }
+
+// Adds every term to the table: the same speed for any data, and enough to keep up with memory.
+template <class Sum, real T, int Columns>
+class table_sum {
+ public:
+  struct storage {
+    typename digit_table<T, Columns>::storage table;
+    long_sum<Sum> sum;
+  };
+
+  static constexpr int interval = lesser(digit_table<T, Columns>::capacity, +longest_interval);
+
+  TALLY_DETAIL_DEVICE explicit table_sum(storage& shared) : table_(shared.table), sum_(&shared.sum) {
+    clear_together(shared.sum);
+  }
+
+  template <int Count>
+  TALLY_DETAIL_DEVICE void add(const T (&terms)[Count]) {
+    int widest = 0;
+    TALLY_DETAIL_UNROLL
+    for (const T x : terms) {
+      table_.add(x);
+      signs_ &= upper_word(x);
+      widest = max(widest, upper_word(x) & 0x7FFFFFFF);
+    }
+    if (widest >= special_word) {
+      TALLY_DETAIL_UNROLL
+      for (const T x : terms) note_if_special(x);
+    }
+  }
+
+  TALLY_DETAIL_DEVICE void drain() { table_.drain(); }
+
+  TALLY_DETAIL_DEVICE void finish() {
+    table_.add_to(*sum_);
+    if (__syncthreads_or(signs_ >= 0 ? 1 : 0) != 0 && threadIdx.x == 0) {
+      sum_->word[long_sum<Sum>::not_negative_zeros] = 1;
+    }
+  }
+
+ protected:
+  static constexpr int special_word = ieee<T>::infinity >> (8 * sizeof(T) - 32);
+
+  TALLY_DETAIL_DEVICE void note_if_special(T x) {
+    if ((upper_word(x) & special_word) == special_word) note_special(*sum_, x);
+  }
+
+  digit_table<T, Columns> table_;
+  long_sum<Sum>* sum_;
+  int signs_ = -1;  // negative while every term may have been -0
+
+ private:
+  __device__ __attribute__((noinline)) static void note_special(long_sum<Sum>& sum, T x) {
+    const decoded parts = decode(x);
+    std::int64_t& counter = sum.word[long_sum<Sum>::special_counter(parts.is_nan(), parts.negative)];
+    atomicExch(reinterpret_cast<unsigned long long*>(&counter), 1);
+  }
+};
+
+// Adds doubles, or exact products, in registers, and sends only the misses to the table. That
+// takes a quarter of the instructions, which matters when the terms are computed.
+template <class Term, int Columns>
+class window_sum : public table_sum<sum_t<Term>, double, Columns> {
+  using base = table_sum<sum_t<Term>, double, Columns>;
+  using layout = long_sum<sum_t<Term>>;
+  // A product of doubles is its rounded value and its error, which lie 53 binades apart.
+  static constexpr int parts = std::is_same_v<Term, product<double>> ? 2 : 1;
+
+ public:
+  // A part that moves the window makes two additions to the table, and so does a drain.
+  static constexpr int interval =
+      lesser(+window::capacity, digit_table<double, Columns>::capacity / (2 * parts) - 1) / 4 * 4;
+
+  using base::base;
+
+  template <int Count>
+  TALLY_DETAIL_DEVICE void add(const Term (&terms)[Count]) {
+    double part[parts][Count];
+    TALLY_DETAIL_UNROLL
+    for (int k = 0; k < Count; ++k) split(terms[k], part[0][k], part[parts - 1][k]);
+    TALLY_DETAIL_UNROLL
+    for (int p = 0; p < parts; ++p) add_parts(windows_[p], part[p]);
+  }
+
+  TALLY_DETAIL_DEVICE void drain() {
+    spill_windows();
+    base::drain();
+  }
+
+  TALLY_DETAIL_DEVICE void finish() {
+    spill_windows();
+    base::finish();
+  }
+
+ private:
+  TALLY_DETAIL_DEVICE void split(double x, double& value, double& /*error*/) { value = x; }
+
+  TALLY_DETAIL_DEVICE void split(product<float> x, double& value, double& /*error*/) {
+    value = __dmul_rn(widen_without_flush(x.a), widen_without_flush(x.b));
+  }
+
+  TALLY_DETAIL_DEVICE void split(product<double> x, double& value, double& error) {
+    value = __dmul_rn(x.a, x.b);
+    error = __fma_rn(x.a, x.b, -value);
+    const int field = (upper_word(value) >> 20) & ieee<double>::special_field;
+    if (field >= least_field_with_exact_error && field != ieee<double>::special_field) return;
+    error = -0.0;  // the one term that changes no sum
+    // With a zero, an infinity or a NaN for a factor, the rounded product is the true one.
+    if (x.a != 0 && x.b != 0 && isfinite(x.a) && isfinite(x.b)) {
+      add_out_of_range(*this->sum_, x.a, x.b);
+      this->signs_ = 0;
+      value = -0.0;
+    }
+  }
+
+  __device__ __attribute__((noinline)) static void add_out_of_range(layout& sum, double a,
+                                                                    double b) {
+    const auto cut = layout::product_digits(decode(a), decode(b));
+    int limb = cut.first;
+    for (const std::int64_t digit : cut.digit) atomic_add(sum.word[limb++], digit);
+  }
+
+  TALLY_DETAIL_DEVICE static double widen_without_flush(float x) {
+    double result = 0;
+    asm("cvt.f64.f32 %0, %1;" : "=d"(result) : "f"(x));
+    return result;
+  }
+
+  template <int Count>
+  TALLY_DETAIL_DEVICE void add_parts(window& w, const double (&values)[Count]) {
+    bool all_held = true;
+    TALLY_DETAIL_UNROLL
+    for (const double x : values) all_held &= w.holds(x);
+    if (all_held) {
+      TALLY_DETAIL_UNROLL
+      for (const double x : values) w.add_held(x);
+    } else {
+      TALLY_DETAIL_UNROLL
+      for (const double x : values) add_any(w, x);
+    }
+  }
+
+  TALLY_DETAIL_DEVICE void add_any(window& w, double x) {
+    if (w.should_move_to(x)) {
+      if (!w.empty()) w.spill(this->table_);
+      w.move_to(x);
+      this->signs_ = 0;
+    }
+    if (w.holds(x)) {
+      w.add_held(x);
+      return;
+    }
+    this->signs_ &= upper_word(x);
+    this->note_if_special(x);
+    if (bit_cast<std::uint64_t>(x) << 1 != 0) this->table_.add_out_of_line(x);
+  }
+
+  TALLY_DETAIL_DEVICE void spill_windows() {
+    TALLY_DETAIL_UNROLL
+    for (window& w : windows_) {
+      if (!w.empty()) w.spill(this->table_);
+    }
+  }
+
+  window windows_[parts];
+};
+
+// Adds integers, or their products, digit by digit in registers. A launch has too few terms to
+// overflow them.
+template <class Term>
+class integer_sum {
+ public:
+  struct storage {
+    long_sum<sum_t<Term>> sum;
+  };
+
+  static constexpr int interval = longest_interval;
+
+  TALLY_DETAIL_DEVICE explicit integer_sum(storage& shared) : sum_(&shared.sum) {
+    clear_together(shared.sum);
+  }
+
+  template <int Count>
+  TALLY_DETAIL_DEVICE void add(const Term (&terms)[Count]) {
+    TALLY_DETAIL_UNROLL
+    for (const Term x : terms) digits_.add(x);
+  }
+
+  TALLY_DETAIL_DEVICE void drain() {}
+
+  TALLY_DETAIL_DEVICE void finish() {
+    const auto add = [](std::int64_t a, std::int64_t b) { return a + b; };
+    TALLY_DETAIL_UNROLL
+    for (int k = 0; k < digit_sums<Term>::count; ++k) {
+      const std::int64_t total = join_over_warp(digits_.sum[k], add);
+      if (threadIdx.x % warp_lanes == 0) atomic_add(sum_->word[k], total);
+    }
+  }
+
+ private:
+  long_sum<sum_t<Term>>* sum_;
+  digit_sums<Term> digits_;
+};
+
+// `Streamed` terms come straight from an array, with no work of their own to hide.
+template <class Term, int Columns, bool Streamed>
+auto choose_block_sum() {
+  if constexpr (integer<sum_t<Term>>) {
+    return std::type_identity<integer_sum<Term>>{};
+  } else if constexpr (std::is_same_v<Term, float> || (std::is_same_v<Term, double> && Streamed)) {
+    return std::type_identity<table_sum<Term, Term, Columns>>{};
+  } else {
+    return std::type_identity<window_sum<Term, Columns>>{};
+  }
+}
+
+template <class Term, int Columns, bool Streamed>
+using block_sum = typename decltype(choose_block_sum<Term, Columns, Streamed>())::type;
+
+}  // namespace tally::detail

@@ -1,0 +1,93 @@
+// The body of tally::with_rng.
+#pragma once
+
+#include <tally/detail/core/vector_loop.hpp>
+#include <tally/random.hpp>
+
+namespace tally::detail {
+
+// The first Philox block of consecutive streams, word by word.
+struct first_blocks {
+  alignas(64) std::uint32_t word[4][block_length];
+};
+
+// Fills at least `length` slots, for the streams from `first`.
+TALLY_API void draw_first_blocks(std::uint64_t seed, index_t first, index_t step, int length,
+                                 first_blocks& blocks);
+
+template <class F>
+struct device_rng_caller;
+
+template <class F>
+struct rng_caller {
+  std::uint64_t seed;
+  index_t step;
+  F f;
+
+  [[nodiscard]] rng_caller<host_half_t<F>> tally_host_half() const {
+    return {seed, step, host_half(f)};
+  }
+
+  [[nodiscard]] device_rng_caller<device_half_t<F>> tally_device_half() const {
+    return {seed, step, device_half(f)};
+  }
+
+  std::invoke_result_t<const F&, index_t, rng&> operator()(index_t i) const {
+    rng r(seed, i, step);
+    return f(i, r);
+  }
+};
+
+template <class F>
+class block_caller<rng_caller<F>> {
+ public:
+  using storage = first_blocks;
+
+  TALLY_DETAIL_ALWAYS_INLINE block_caller(const rng_caller<F>& caller, storage& prepared,
+                                          index_t first, int length)
+      : caller_(caller), blocks_(&prepared) {
+    draw_first_blocks(caller.seed, first, caller.step, length, prepared);
+  }
+
+  TALLY_DETAIL_LOOP_LAYER auto operator()(int slot, index_t i) const {
+    philox_stream words(caller_.seed, i, caller_.step);
+    const auto& word = blocks_->word;
+    words.refill({word[0][slot], word[1][slot], word[2][slot], word[3][slot]});
+    rng r(words);
+    return caller_.f(i, r);
+  }
+
+ private:
+  local_copy<rng_caller<F>> caller_;
+  const first_blocks* blocks_;
+};
+
+#if defined(__CUDACC__)
+template <class F>
+struct device_rng_caller {
+  std::uint64_t seed;
+  index_t step;
+  F f;
+
+  __device__ auto operator()(index_t i) const {
+    rng r(seed, i, step);
+    return f(i, r);
+  }
+};
+#endif
+
+}  // namespace tally::detail
+
+namespace tally {
+
+template <class F>
+detail::rng_caller<F> with_rng(std::uint64_t seed, F f) {
+  return with_rng(seed, 0, std::move(f));
+}
+
+template <class F>
+detail::rng_caller<F> with_rng(std::uint64_t seed, index_t step, F f) {
+  return {seed, step, std::move(f)};
+}
+
+}  // namespace tally

@@ -1,0 +1,157 @@
+// The kernels. A reduction is one launch: a source feeds each block's collector, the last block to
+// finish gathers the others' states, and a destination takes the result.
+#pragma once
+
+#include <tally/detail/reduce/gpu_collectors.cuh>
+
+namespace tally::detail {
+
+// Terms computed from their index.
+template <class F>
+struct index_source {
+  static constexpr bool streamed = false;
+  // A lambda may cost anything, so spread even a few indices as widely as they go.
+  static constexpr std::uint32_t terms_per_block = block_threads;
+
+  F f;
+
+  template <class Recipe, class Collector>
+  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, Collector& collector) const {
+    using term = typename decltype(Recipe::op)::term;
+    const auto term_at = [&](std::uint32_t offset) -> term {
+      const index_t i = indices.index(offset);
+      return recipe.lift(f(i), i);
+    };
+    const std::uint32_t stride = gridDim.x * block_threads;
+    std::uint32_t offset = blockIdx.x * block_threads + threadIdx.x;
+    std::uint32_t round_end = 0;
+    while (true) {
+      round_end = min(indices.size, round_end + Collector::interval * stride);
+      // Four at a time keeps four loads or four chains of arithmetic in flight.
+      for (; offset + 3 * stride < round_end; offset += 4 * stride) {
+        const term terms[] = {term_at(offset), term_at(offset + stride),
+                              term_at(offset + 2 * stride), term_at(offset + 3 * stride)};
+        collector.add(terms);
+      }
+#pragma unroll 1
+      for (; offset < round_end; offset += stride) {
+        const term terms[] = {term_at(offset)};
+        collector.add(terms);
+      }
+      if (round_end == indices.size) return;
+      collector.drain();
+    }
+  }
+};
+
+// Writes the launch's state where the host can read it.
+template <class State>
+struct mailbox_destination {
+  State* mailbox;
+
+  template <class Collector, class Scratch>
+  TALLY_DETAIL_DEVICE void take(const Collector& collector, Scratch* /*scratch*/) const {
+    collector.store(*mailbox);
+  }
+};
+
+// Rounds a sum on the device. Launches before the last leave it in the scratch memory for the next.
+template <class T>
+struct rounding_destination {
+  T* result;
+  int* overflow_flag;
+  bool last_launch;
+
+  template <class Collector, class Scratch>
+  TALLY_DETAIL_DEVICE void take(const Collector& collector, Scratch* scratch) const {
+    long_sum<T>& sum = collector.held();
+    if (!last_launch) {
+      if (threadIdx.x == 0) sum.normalize();
+      __syncthreads();
+      collector.store(scratch->states);
+    } else if (threadIdx.x < warp_lanes) {
+      const limb_range used = used_limbs(sum);
+      if (threadIdx.x != 0) return;
+      const rounded<T> total = round_sum(sum, used);
+      if (total.fits) {
+        *result = total.value;
+      } else {
+        *overflow_flag = 1;
+      }
+    }
+  }
+
+ private:
+  // The first warp finds them together, to spare one thread a walk over 134 limbs.
+  TALLY_DETAIL_DEVICE static limb_range used_limbs(const long_sum<T>& sum) {
+    constexpr int limb_count = long_sum<T>::limb_count;
+    limb_range used{limb_count, 0};
+    TALLY_DETAIL_UNROLL
+    for (int first = 0; first < limb_count; first += warp_lanes) {
+      const int limb = first + thread_in_block();
+      const auto lanes = static_cast<int>(
+          __ballot_sync(all_lanes, limb < limb_count && sum.word[limb] != 0 ? 1 : 0));
+      if (lanes != 0) used = {min(used.low, first + __ffs(lanes) - 1), first + 32 - __clz(lanes)};
+    }
+    return used;
+  }
+};
+
+template <class Recipe, class Source>
+using collector_for = gpu_collector<decltype(Recipe::op),
+                                    columns_for(decltype(Recipe::op)::real_sums), Source::streamed>;
+
+template <class States>
+struct grid_scratch {
+  States states;
+  unsigned blocks_finished;
+};
+
+template <class Recipe, class Source>
+using scratch_for = grid_scratch<typename collector_for<Recipe, Source>::scratch>;
+
+// Whether every other block has published. The fences put each block's writes before its ticket,
+// and the last block's reads after all tickets.
+TALLY_DETAIL_DEVICE bool is_last_block(unsigned& blocks_finished) {
+  __syncthreads();
+  bool last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(&blocks_finished, gridDim.x - 1) == gridDim.x - 1;  // which wraps to zero
+    if (last) __threadfence();
+  }
+  return __syncthreads_or(last ? 1 : 0) != 0;
+}
+
+// `scratch` is null if this block is all there is to the reduction.
+template <class Recipe, class Source, class Destination>
+__global__ void __launch_bounds__(block_threads)
+    reduce_kernel(Recipe recipe, Source source, slice indices, scratch_for<Recipe, Source>* scratch,
+                  Destination destination) {
+  using collector_type = collector_for<Recipe, Source>;
+  __shared__ typename collector_type::storage shared;
+  collector_type collector(recipe.op, shared);
+  __syncthreads();
+  source.feed(recipe, indices, collector);
+  collector.finish(indices.size);
+  if (scratch != nullptr) {
+    collector.publish(scratch->states);
+    if (!is_last_block(scratch->blocks_finished)) return;
+    collector.gather(scratch->states);
+  }
+  destination.take(collector, scratch);
+}
+
+// Indices a thread: enough to spread the cost of starting a block, as measured on an H100.
+inline constexpr std::uint32_t for_each_run = 4;
+
+template <class F>
+__global__ void __launch_bounds__(block_threads) for_each_kernel(F f, slice indices) {
+  const std::uint32_t stride = gridDim.x * block_threads;
+  for (std::uint32_t offset = blockIdx.x * block_threads + threadIdx.x; offset < indices.size;
+       offset += stride) {
+    static_cast<void>(f(indices.index(offset)));
+  }
+}
+
+}  // namespace tally::detail

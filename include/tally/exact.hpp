@@ -1,0 +1,85 @@
+// The exact accumulator, and products that enter it unrounded.
+#pragma once
+
+#include <tally/detail/exact/long_sum.hpp>
+#include <tally/detail/exact/rounding.hpp>
+
+namespace tally {
+
+/// The term `a * b`, which a sum takes exactly, even where the product would underflow or overflow.
+template <detail::number T>
+struct product {
+  T a;
+  T b;
+
+  product() = default;
+  TALLY_DETAIL_INLINE product(T left, T right) : a(left), b(right) {}
+};
+
+/// Factors of two types take their common type, unless that would lose a sign.
+template <detail::number A, detail::number B>
+  requires(std::is_signed_v<std::common_type_t<A, B>> ||
+           (std::is_unsigned_v<A> && std::is_unsigned_v<B>))
+product(A, B) -> product<std::common_type_t<A, B>>;
+
+/// What terms of type `Term` sum to: `float` and `double` to themselves, signed integers and `bool`
+/// to `int64_t`, unsigned integers to `uint64_t`, and products as their factors do.
+template <class Term>
+using sum_t = typename detail::sum_of<Term>::type;
+
+template <class T>
+struct detail::sum_of<product<T>> : sum_of<T> {};
+
+/// A sum that has not been rounded, of up to 2^63 terms. It works on the host and in kernels, and
+/// is trivially copyable. Its bytes are private: they are no storage format.
+template <class T>
+class accumulator {
+  static_assert(std::is_same_v<T, sum_t<T>>,
+                "a tally::accumulator holds float, double, std::int64_t or std::uint64_t");
+
+ public:
+  /// The empty sum.
+  accumulator() = default;
+  TALLY_DETAIL_INLINE explicit accumulator(const detail::long_sum<T>& sum) : sum_(sum) {}
+
+  /// Adds a term. A floating-point accumulator converts it to `T` first, as `T::operator+=` would;
+  /// an integer one takes every integer as it is.
+  template <detail::number Term>
+    requires(detail::real<T> || detail::integer<Term>)
+  TALLY_DETAIL_INLINE accumulator& operator+=(Term term) {
+    sum_.add(static_cast<std::conditional_t<detail::real<T>, T, Term>>(term));
+    return *this;
+  }
+
+  template <class Factor>
+    requires(std::is_same_v<Factor, T> || (detail::integer<T> && detail::integer<Factor>))
+  TALLY_DETAIL_INLINE accumulator& operator+=(product<Factor> term) {
+    sum_.add_product(term.a, term.b);
+    return *this;
+  }
+
+  TALLY_DETAIL_INLINE accumulator& operator+=(const accumulator& other) {
+    sum_.merge(other.sum_);
+    return *this;
+  }
+
+  friend TALLY_DETAIL_INLINE accumulator operator+(accumulator a, const accumulator& b) {
+    return a += b;
+  }
+
+  /// The true sum, rounded once to nearest, with ties to even.
+  /// An integer total that does not fit in `T` throws, or in a kernel, stops the kernel.
+  [[nodiscard]] TALLY_DETAIL_INLINE T value() const { return detail::value_of(sum_); }
+
+  /// Whether an integer total fits in `T`.
+  [[nodiscard]] TALLY_DETAIL_INLINE bool fits() const
+    requires detail::integer<T>
+  {
+    return detail::round_sum(sum_).fits;
+  }
+
+ private:
+  detail::long_sum<T> sum_{};
+};
+
+}  // namespace tally

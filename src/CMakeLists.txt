@@ -1,0 +1,68 @@
+# The library is shared, which keeps Highway, OpenMP and the CUDA runtime off users' link lines.
+add_library(
+  tally_library SHARED
+  core/allocation.cpp
+  core/exception.cpp
+  core/machine.cpp
+  core/slices.cpp
+  core/threads.cpp
+  core/vector_units.cpp
+  exact/block_kernels.cpp
+  exact/vector_sum.cpp
+  random/first_blocks.cpp
+  reduce/arguments.cpp
+  reduce/arrays.cpp
+  reduce/moments.cpp)
+
+if(TALLY_HAS_CUDA)
+  target_sources(
+    tally_library
+    PRIVATE core/cuda/call.cpp
+            core/cuda/devices.cpp
+            core/cuda/errors.cpp
+            core/cuda/memory.cpp
+            core/cuda/scratch.cpp
+            reduce/gpu_integer_arrays.cu
+            reduce/gpu_real_arrays.cu)
+  target_link_libraries(tally_library PRIVATE CUDA::cudart_static)
+else()
+  target_sources(tally_library PRIVATE core/no_cuda.cpp reduce/no_cuda.cpp)
+endif()
+
+set_target_properties(
+  tally_library
+  PROPERTIES OUTPUT_NAME tally
+             EXPORT_NAME no_fp_flags
+             VERSION ${PROJECT_VERSION}
+             SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+             CXX_VISIBILITY_PRESET hidden
+             CUDA_VISIBILITY_PRESET hidden
+             VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(
+  tally_library
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(tally_library PUBLIC cxx_std_20)
+target_link_libraries(tally_library PRIVATE hwy::hwy OpenMP::OpenMP_CXX fmt::fmt Boost::headers)
+target_link_options(tally_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+# The kernels keep vectors in arrays, which needs a length that the compiler knows.
+target_compile_definitions(
+  tally_library
+  PRIVATE TALLY_VERSION_TEXT="${PROJECT_VERSION}"
+          "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+# -fno-fast-math overrides a parent project's flags, which would break the exact arithmetic.
+target_compile_options(
+  tally_library
+  PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${TALLY_NVCC_FLAGS}>"
+  PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math> ${TALLY_FP_OPTIONS})
+tally_strict_warnings(tally_library)
+add_library(tally::no_fp_flags ALIAS tally_library)
+
+# The same library, with the flags that make a user's terms the same everywhere.
+add_library(tally_with_fp_flags INTERFACE)
+set_target_properties(tally_with_fp_flags PROPERTIES EXPORT_NAME tally)
+target_link_libraries(tally_with_fp_flags INTERFACE tally_library)
+target_compile_options(tally_with_fp_flags INTERFACE ${TALLY_FP_OPTIONS})
+add_library(tally::tally ALIAS tally_with_fp_flags)

@@ -1,0 +1,104 @@
+#include <cuda.h>
+#include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <atomic>
+#include <tally/detail/core/overflow.hpp>
+
+#include "core/cuda/devices.hpp"
+#include "core/cuda/runtime.hpp"
+
+namespace tally::detail {
+namespace {
+
+std::atomic<bool> any_call_begun = false;
+
+// Looked up at run time, so that the library loads on a machine with no driver.
+template <class Function>
+Function driver_function(const char* name) {
+  void* address = nullptr;
+  constexpr unsigned cuda_12 = 12000;
+#if CUDART_VERSION >= 12050
+  const cudaError_t status =
+      cudaGetDriverEntryPointByVersion(name, &address, cuda_12, cudaEnableDefault);
+#else
+  static_assert(CUDART_VERSION >= cuda_12);
+  const cudaError_t status = cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
+#endif
+  check_cuda(address == nullptr && status == cudaSuccess ? cudaErrorInsufficientDriver : status,
+             "loading the driver");
+  return reinterpret_cast<Function>(address);
+}
+
+struct context_functions {
+  decltype(&cuCtxGetCurrent) get = driver_function<decltype(get)>("cuCtxGetCurrent");
+  decltype(&cuCtxSetCurrent) set = driver_function<decltype(set)>("cuCtxSetCurrent");
+  decltype(&cuCtxGetId) id = driver_function<decltype(id)>("cuCtxGetId");
+};
+
+const context_functions& contexts() {
+  static const context_functions functions;
+  return functions;
+}
+
+// The driver and the runtime number their errors alike.
+void check_driver(CUresult status) { check_cuda(static_cast<int>(status), "reading its context"); }
+
+}  // namespace
+
+bool gpu_in_use() { return any_call_begun.load(std::memory_order_relaxed); }
+
+std::uint64_t current_context_id() {
+  unsigned long long id = 0;
+  check_driver(contexts().id(nullptr, &id));
+  return id;
+}
+
+gpu_call::gpu_call(gpu on, const char* name)
+    : on_{on.device, on.stream != nullptr ? on.stream : cudaStreamLegacy},
+      name_(name),
+      multiprocessors_(usable_gpu(on.device).multiprocessors) {
+  check_driver(contexts().get(&previous_context_));
+  check_cuda(cudaSetDevice(on.device), "starting CUDA");
+  if (!gpu_in_use()) any_call_begun = true;
+  nvtxRangePushA(name);
+}
+
+gpu_call::~gpu_call() {
+  nvtxRangePop();
+  // A thread with no context is on device 0 already, so there it keeps the one that it now has.
+  // Setting a context that was current a moment ago fails only while the process exits.
+  if (previous_context_ != nullptr || on_.device != 0) {
+    static_cast<void>(contexts().set(previous_context_));
+  }
+}
+
+bool gpu_call::capturing() const {
+  if (on_.stream == cudaStreamLegacy) return false;  // which cannot be captured
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check_cuda(cudaStreamIsCapturing(on_.stream, &status), "checking the stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+void gpu_call::require_can_wait() const {
+  if (!capturing()) return;
+  throw exception(failure::invalid_argument,
+                  fmt::format("{} waits for the GPU, so a CUDA graph cannot capture it: capture "
+                              "tally::sum_into or tally::for_each",
+                              name_));
+}
+
+void gpu_call::wait() const {
+  const cudaError_t status = cudaStreamSynchronize(on_.stream);
+  if (status != cudaSuccess) check_cuda(status, fmt::format("{} waited", name_).c_str());
+}
+
+}  // namespace tally::detail
+
+void tally::synchronize(any on) {
+  if (!on.is_gpu()) return;
+  const detail::gpu_call call(*on.as_gpu(), "tally::synchronize");
+  call.require_can_wait();
+  call.wait();
+  if (detail::take_overflow_flag(call)) detail::throw_integer_overflow();
+}

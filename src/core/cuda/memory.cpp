@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include "core/cuda/devices.hpp"
+#include "core/cuda/runtime.hpp"
+#include "core/gpu_memory.hpp"
+
+namespace tally::detail {
+
+void* allocate_on_gpu(gpu on, std::size_t bytes, const void* values) {
+  const gpu_call call(on, "tally::buffer");
+  if (bytes == 0) return nullptr;
+  call.require_can_wait();
+  void* address = nullptr;
+  check_cuda(cudaMalloc(&address, bytes), fmt::format("allocating {} bytes", bytes).c_str());
+  std::unique_ptr<void, decltype(&cudaFree)> owner(address, cudaFree);
+  check_cuda(values != nullptr
+                 ? cudaMemcpyAsync(address, values, bytes, cudaMemcpyDefault, call.stream())
+                 : cudaMemsetAsync(address, 0, bytes, call.stream()),
+             "filling a buffer");
+  call.wait();
+  return owner.release();
+}
+
+void free_on_gpu(gpu on, void* address) noexcept {
+  if (address == nullptr) return;
+  try {
+    const gpu_call call(on, "tally::buffer");
+    check_cuda(cudaFree(address), "freeing a buffer");
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // Freeing fails only once the context is lost, and its memory with it.
+  }
+}
+
+void copy_from_gpu(gpu on, void* destination, const void* source, std::size_t bytes) {
+  const gpu_call call(on, "tally::buffer::to_host");
+  call.require_can_wait();
+  check_cuda(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDeviceToHost, call.stream()),
+             "copying a buffer");
+  call.wait();
+}
+
+void require_reachable_from_gpu(gpu on, const void* address, const char* call) {
+  usable_gpu(on.device);
+  cudaPointerAttributes memory{};
+  check_cuda(cudaPointerGetAttributes(&memory, address), "checking a pointer");
+  if (memory.type == cudaMemoryTypeUnregistered) {
+    throw exception(failure::invalid_argument,
+                    fmt::format("{} on the GPU was given host memory: put the data in a "
+                                "tally::buffer on that GPU, or run it on tally::cpu",
+                                call));
+  }
+  if (memory.type == cudaMemoryTypeDevice && memory.device != on.device) {
+    throw exception(failure::invalid_argument,
+                    fmt::format("{} on GPU {} was given memory of GPU {}: run it there, or copy "
+                                "the data",
+                                call, on.device, memory.device));
+  }
+}
+
+bool is_only_on_gpu(const void* address) {
+  cudaPointerAttributes memory{};
+  // Work on the CPU goes ahead even when the GPU has failed.
+  return gpu_in_use() && cudaPointerGetAttributes(&memory, address) == cudaSuccess &&
+         memory.type == cudaMemoryTypeDevice;
+}
+
+}  // namespace tally::detail
