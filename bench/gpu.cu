@@ -1,6 +1,5 @@
 // tally on the GPU, beside CUB and cuRAND.
-#include <fmt/core.h>
-
+#include <iostream>
 #include <memory>
 
 #include "contest.hpp"
@@ -70,8 +69,7 @@ entrants prepare_sum(track& t, spread kind, int size, sum_peer peer) {
 template <class T>
 void enter_sum(track& t, int power, spread kind, sum_peer peer, std::optional<double> bar) {
   const int size = 1 << power;
-  enter({fmt::format("sum of 2^{} {}, {}", power, sizeof(T) == 4 ? "float" : "double",
-                     name_of(kind)),
+  enter({"sum of 2^" + std::to_string(power) + (sizeof(T) == 4 ? " float, " : " double, ") + name_of(kind),
          peer == sum_peer::inexact ? "CUB Sum" : "CUB gpu_to_gpu", static_cast<double>(size),
          power > 24 ? 51 : 501, bar, [=, &t] { return prepare_sum<T>(t, kind, size, peer); }});
 }
@@ -111,7 +109,7 @@ void enter_blocking_sum(track& t, int power) {
                     }),
                     [=] { return got[0] == sum(cpu{}, x->to_host()) && is_near(got[1], got[0], 1e-9); }};
   };
-  enter({fmt::format("sum of 2^{} double, to the host", power), "CUB Sum and a copy",
+  enter({"sum of 2^" + std::to_string(power) + " double, to the host", "CUB Sum and a copy",
          static_cast<double>(size), 501, 1.5, prepare});
 }
 
@@ -170,16 +168,15 @@ int run_all(int argc, char** argv) {
   const int cccl = cccl_version();
   return run_contests(
       argc, argv,
-      fmt::format("{}, CUDA {}, CCCL {}.{}{}", gpus().front().name, cuda_version(), cccl / 1000000,
-                  cccl / 1000 % 1000,
-                  cccl < cccl_with_reproducible_sum ? " (gpu_to_gpu needs 3.2: skipped)" : ""));
+      gpus().front().name + ", CUDA " + cuda_version() + ", CCCL " + std::to_string(cccl / 1000000) + "." + std::to_string(cccl / 1000 % 1000) +
+                  (cccl < cccl_with_reproducible_sum ? " (gpu_to_gpu needs 3.2: skipped)" : ""));
 }
 
 }  // namespace tally::bench
 
 int main(int argc, char** argv) {
   if (tally::gpus().empty()) {
-    fmt::print("GPU benchmarks skipped: {}\n", tally::why_no_gpu());
+    std::cout << "GPU benchmarks skipped: " << tally::why_no_gpu() << '\n';
     return 0;
   }
   return tally::bench::run_all(argc, argv);
