@@ -1,12 +1,14 @@
 // Adds blocks of terms exactly, on every instruction set that Highway compiles for.
 //
-// A block is read twice. The first pass finds which bits its terms can occupy. If a few doubles
-// span them, the second pass splits each term over those doubles, in registers. Otherwise it adds
-// each term to a table, at the place for its exponent.
+// A block is added as suited the one before: each term is split over a few doubles in registers,
+// or, for wide data, added to a table at the place for its exponent. The same pass finds the
+// block's range of exponents. If that shows that the split lost bits, the block is added again.
 #include "exact/block_kernels.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exact/block_kernels.cpp"
@@ -27,9 +29,9 @@ using double_vector = hn::Vec<doubles>;
 using format = ieee<double>;
 
 constexpr int lanes = static_cast<int>(hn::MaxLanes(doubles()));
-// Independent sums that hide the latency of an addition. Three levels of four fit AVX2's registers.
-constexpr int chains = 4;
-constexpr int step = std::max(lanes * chains, exponent_table::copies);
+// Independent sums, which hide the latency of an addition.
+constexpr int chains = 2;
+constexpr int step = 16;  // terms in a turn of each loop: whole vectors, and whole cache lines
 constexpr int longest_block = 1024;
 
 // Splitting keeps a level's running sum within one binade. A lane's terms, and a spare bit for
@@ -38,6 +40,12 @@ constexpr int headroom = std::bit_width(unsigned{longest_block / (lanes * chains
 constexpr int level_bits = 51 - headroom;
 // Past this the table is faster, as measured on Zen 3 and Sapphire Rapids.
 constexpr int most_levels = 5;
+// The table finds no range, so a split is tried now and then, at a cost of about 1%.
+constexpr int table_blocks_between_tries = 32;
+
+// The upper part of a T's bits that holds its exponent, in a width that the target can compare.
+template <real T>
+using half_word = std::conditional_t<HWY_TARGET == HWY_SCALAR, typename ieee<T>::bits, std::uint32_t>;
 
 HWY_INLINE double_vector load(const double* x) { return hn::LoadU(doubles(), x); }
 
@@ -45,11 +53,12 @@ HWY_INLINE double_vector load(const float* x) {
   return hn::PromoteTo(doubles(), hn::LoadU(hn::Rebind<float, doubles>(), x));
 }
 
-// Asks for the next block's share of one step. Prefetching past an array's end is harmless.
+// Asks for a later step's memory. Prefetching past an array's end is harmless.
 template <real T>
 HWY_INLINE void prefetch_step(const T* x) {
   constexpr std::size_t cache_line = 64;
-  const auto next = reinterpret_cast<std::uintptr_t>(x) + (longest_block * sizeof(T));
+  constexpr std::size_t distance = 2048;  // bytes; as measured on Zen 3
+  const auto next = reinterpret_cast<std::uintptr_t>(x) + distance;
   for (std::size_t offset = 0; offset < step * sizeof(T); offset += cache_line) {
     hwy::Prefetch(reinterpret_cast<const char*>(next + offset));  // NOLINT(performance-no-int-to-ptr)
   }
@@ -65,30 +74,37 @@ struct field_range {
 // Takes a term's magnitude, less one for the minimum, so that zero wraps and does not count.
 // The upper 32 bits hold the exponent, and every instruction set can compare those.
 template <real T>
-HWY_INLINE field_range scan(const T* x, int count) {
+class field_scanner {
   using bits = typename ieee<T>::bits;
-  const hn::CappedTag<T, step / 2> terms;
-  const hn::RebindToUnsigned<decltype(terms)> whole;
-  using half = std::conditional_t<HWY_TARGET == HWY_SCALAR, bits, std::uint32_t>;
-  const hn::Repartition<half, decltype(terms)> halves;
-  constexpr int width = static_cast<int>(hn::MaxLanes(terms));
+  using terms = hn::CappedTag<T, step>;
+  using whole = hn::RebindToUnsigned<terms>;
+  using half = half_word<T>;
+  using halves = hn::Repartition<half, terms>;
 
-  const auto magnitude_mask = hn::Set(whole, ~ieee<T>::sign_bit);
-  const auto one = hn::Set(whole, 1);
-  auto least = hn::Set(halves, ~half{0});
-  auto greatest = hn::Zero(halves);
-  for (int k = 0; k < count; k += 2 * width) {
-    const auto a = hn::And(hn::BitCast(whole, hn::LoadU(terms, x + k)), magnitude_mask);
-    const auto b = hn::And(hn::BitCast(whole, hn::LoadU(terms, x + k + width)), magnitude_mask);
-    greatest = hn::Max(greatest, hn::Max(hn::BitCast(halves, a), hn::BitCast(halves, b)));
-    least = hn::Min(least, hn::Min(hn::BitCast(halves, hn::Sub(a, one)),
-                                   hn::BitCast(halves, hn::Sub(b, one))));
+ public:
+  HWY_INLINE field_scanner() : least_(hn::Set(halves(), ~half{0})), greatest_(hn::Zero(halves())) {}
+
+  HWY_INLINE void see_step(const T* x) {
+    HWY_UNROLL(16)
+    for (std::size_t k = 0; k < step; k += hn::MaxLanes(terms())) {
+      const auto magnitude = hn::And(hn::BitCast(whole(), hn::LoadU(terms(), x + k)),
+                                     hn::Set(whole(), ~ieee<T>::sign_bit));
+      greatest_ = hn::Max(greatest_, hn::BitCast(halves(), magnitude));
+      least_ = hn::Min(least_, hn::BitCast(halves(), hn::Sub(magnitude, hn::Set(whole(), 1))));
+    }
   }
-  const bits top = hn::GetLane(hn::MaxOfLanes(whole, hn::BitCast(whole, greatest)));
-  const bits bottom = hn::GetLane(hn::MinOfLanes(whole, hn::BitCast(whole, least)));
-  return {static_cast<int>(bottom >> ieee<T>::fraction_bits),
-          static_cast<int>(top >> ieee<T>::fraction_bits), top == 0};
-}
+
+  [[nodiscard]] HWY_INLINE field_range range() const {
+    const bits top = hn::GetLane(hn::MaxOfLanes(whole(), hn::BitCast(whole(), greatest_)));
+    const bits bottom = hn::GetLane(hn::MinOfLanes(whole(), hn::BitCast(whole(), least_)));
+    return {static_cast<int>(bottom >> ieee<T>::fraction_bits),
+            static_cast<int>(top >> ieee<T>::fraction_bits), top == 0};
+  }
+
+ private:
+  hn::Vec<halves> least_;
+  hn::Vec<halves> greatest_;
+};
 
 // a - b on the multiply-add pipes, which on AMD's cores run beside the adders.
 HWY_INLINE double_vector subtract_by_fma(double_vector a, double_vector b) {
@@ -101,10 +117,10 @@ HWY_INLINE double_vector subtract_by_fma(double_vector a, double_vector b) {
 
 // Level k starts at 1.5 * 2^52 units of 2^(unit + k * level_bits), so adding a term to it rounds
 // the term to that unit. What the rounding left is exact, and goes down a level. Nothing is left at
-// level 0, because every term is a multiple of 2^unit.
-template <int Levels, real T, real Sum>
-HWY_NOINLINE void add_by_splitting(long_sum<Sum>& sum, const T* x, int count, int unit) {
-  const auto bias = [&](int level) {
+// level 0 if every term is a multiple of 2^unit. `totals` gets each level's count of its units.
+template <int Levels, real T>
+HWY_NOINLINE field_range split(const T* x, int count, int unit, std::int64_t* totals) {
+  const auto bias = [&](int level) HWY_ATTR {
     const auto field = static_cast<std::uint64_t>(unit + (level * level_bits) + 52 + format::bias);
     return hn::Set(words(), (field << 52) | (format::implicit_bit >> 1));
   };
@@ -112,72 +128,133 @@ HWY_NOINLINE void add_by_splitting(long_sum<Sum>& sum, const T* x, int count, in
   for (int level = 0; level < Levels; ++level) {
     for (double_vector& chain : running[level]) chain = hn::BitCast(doubles(), bias(level));
   }
-  for (int k = 0; k < count; k += lanes * chains) {
-    prefetch_step(x + k);
-    HWY_UNROLL(4)
-    for (int chain = 0; chain < chains; ++chain) {
-      double_vector rest = load(x + k + (chain * lanes));
+  field_scanner<T> fields;
+  for (const T* const end = x + count; x != end; x += step) {
+    prefetch_step(x);
+    fields.see_step(x);
+    HWY_UNROLL(16)
+    for (int k = 0; k < step / lanes; ++k) {
+      double_vector rest = load(x + (k * lanes));
       HWY_UNROLL(4)
       for (int level = Levels - 1; level > 0; --level) {
-        const double_vector before = running[level][chain];
-        running[level][chain] = hn::Add(before, rest);
-        rest = subtract_by_fma(rest, subtract_by_fma(running[level][chain], before));
+        double_vector& sum = running[level][k % chains];
+        const double_vector before = sum;
+        sum = hn::Add(before, rest);
+        rest = subtract_by_fma(rest, subtract_by_fma(sum, before));
       }
-      running[0][chain] = hn::Add(running[0][chain], rest);
+      running[0][k % chains] = hn::Add(running[0][k % chains], rest);
     }
   }
   HWY_UNROLL(5)
   for (int level = 0; level < Levels; ++level) {
     // Within a binade, the difference of two doubles' bits counts the units between them.
     auto units = hn::Zero(words());
-    HWY_UNROLL(4)
     for (const double_vector& chain : running[level]) {
       units = hn::Add(units, hn::Sub(hn::BitCast(words(), chain), bias(level)));
     }
-    sum.add_partial(static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(words(), units))),
-                    unit + (level * level_bits));
+    totals[level] = static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(words(), units)));
   }
+  return fields.range();
 }
 
-template <real Sum>
-HWY_NOINLINE void add_by_table(long_sum<Sum>& sum, exponent_table& table, const double* x,
-                               int count) {
-  reserve_table(sum, table, count);
-  constexpr std::uint64_t bin_field = std::uint64_t{exponent_table::bins - 1} << 56;
-  const auto bin_mask = hn::Set(words(), bin_field);
-  const auto largest_scale = hn::Set(words(), bin_field | (std::uint64_t{14} << 52));
-  const auto cut = hn::Set(doubles(), 1.5 * (std::int64_t{1} << (52 + table_scale::cut_exponent)));
-  const hn::CappedTag<double, 2> pair;
+template <int Levels = 1, real T>
+HWY_INLINE field_range split_as(block_plan plan, const T* x, int count, std::int64_t* totals) {
+  if constexpr (Levels < most_levels) {
+    if (plan.levels > Levels) return split_as<Levels + 1>(plan, x, count, totals);
+  }
+  return split<Levels>(x, count, plan.unit, totals);
+}
 
-  for (int k = 0; k < count; k += step) {
-    prefetch_step(x + k);
-    HWY_ALIGN double parts[step][2];
-    HWY_UNROLL(4)
-    for (int j = 0; j < step; j += lanes) {
-      const double_vector term = load(x + k + j);
-      // 2^(1023 - 16 bin), which is a normal number for every bin.
-      const auto scale = hn::Xor(hn::And(hn::BitCast(words(), term), bin_mask), largest_scale);
-      const double_vector scaled = hn::Mul(term, hn::BitCast(doubles(), scale));
-      const double_vector high = hn::Sub(hn::Add(scaled, cut), cut);
-      hn::StoreInterleaved2(high, hn::Sub(scaled, high), doubles(), parts[j]);
+// The greater or lesser of exponent fields in place, whose lower 32 bits are zero. AVX2 compares
+// those halves in one instruction, and whole words in two.
+using word_vector = hn::Vec<words>;
+using field_halves = hn::Repartition<half_word<double>, words>;
+
+HWY_INLINE word_vector greater_field(word_vector a, word_vector b) {
+  return hn::BitCast(words(), hn::Max(hn::BitCast(field_halves(), a), hn::BitCast(field_halves(), b)));
+}
+
+HWY_INLINE word_vector lesser_field(word_vector a, word_vector b) {
+  return hn::BitCast(words(), hn::Min(hn::BitCast(field_halves(), a), hn::BitCast(field_halves(), b)));
+}
+
+// Adds each significand, shifted to its place among its bin's binades, to a 64-bit word, and passes
+// the rare carry to the long sum. It uses integers alone, since arithmetic on subnormals is slow.
+// Returns whether there was an infinity or a NaN.
+template <real Sum>
+HWY_NOINLINE bool add_to_table(vector_sum_state<Sum>& state, const double* x, int count) {
+  exponent_table& table = state.table;
+  if (!std::exchange(table.in_use, true)) std::memset(table.significands, 0, sizeof table.significands);
+  const word_vector field_one = hn::Set(words(), format::implicit_bit);
+  const word_vector place_mask = hn::Set(words(), (1U << (exponent_table::shift - 52)) - 1);
+  word_vector greatest = hn::Zero(words());
+  for (const double* const end = x + count; x != end; x += step) {
+    prefetch_step(x);
+    HWY_ALIGN std::uint64_t significands[step];
+    HWY_UNROLL(16)
+    for (int k = 0; k < step; k += lanes) {
+      const word_vector term = hn::BitCast(words(), load(x + k));
+      const word_vector field = hn::And(term, hn::Set(words(), format::infinity));
+      greatest = greater_field(greatest, field);
+      // A subnormal has no implicit bit, and the unit of field one.
+      const word_vector significand = hn::Or(hn::And(term, hn::Set(words(), format::fraction_mask)),
+                                             lesser_field(field, field_one));
+      const word_vector place = hn::And(hn::ShiftRight<52>(greater_field(field, field_one)), place_mask);
+      hn::Store(hn::Shl(significand, place), words(), significands + k);
     }
-    HWY_UNROLL(32)
-    for (int j = 0; j < step; ++j) {
-      const std::uint64_t bin = (bit_cast<std::uint64_t>(x[k + j]) & bin_field) >> 56;
-      double* entry = table.part[bin][j % exponent_table::copies];
-      for (std::size_t half = 0; half < 2; half += hn::Lanes(pair)) {
-        hn::Store(hn::Add(hn::Load(pair, entry + half), hn::Load(pair, parts[j] + half)), pair,
-                  entry + half);
+    // Keeps the compiler from moving lanes out of registers one by one, which is slower.
+    asm volatile("" : : "r"(significands) : "memory");
+    HWY_UNROLL(16)
+    for (int k = 0; k < step; ++k) {
+      const std::uint64_t bin = bit_cast<std::uint64_t>(x[k]) >> exponent_table::shift;
+      std::uint64_t& word = table.significands[k % exponent_table::copies][bin];
+      if (HWY_UNLIKELY(__builtin_add_overflow(word, significands[k], &word))) {
+        add_from_bin(state.sum, bin, 1, 64);
       }
     }
   }
+  return hn::GetLane(hn::MaxOfLanes(words(), greatest)) == format::infinity;
 }
 
 template <real Sum>
-void add_by_table(long_sum<Sum>& sum, exponent_table& table, const float* x, int count) {
+bool add_to_table(vector_sum_state<Sum>& state, const float* x, int count) {
   HWY_ALIGN double widened[longest_block];
   for (int k = 0; k < count; k += lanes) hn::Store(load(x + k), doubles(), widened + k);
-  add_by_table(sum, table, widened, count);
+  return add_to_table(state, widened, count);
+}
+
+// Consecutive values of a smooth function mostly share a sign and a binade, and then their bits add
+// as integers. Returns false, having added nothing, if these do not; mostly after one step.
+template <real T, real Sum>
+HWY_NOINLINE bool add_if_one_binade(long_sum<Sum>& sum, const T* x, int count) {
+  const word_vector first = hn::BitCast(words(), hn::Set(doubles(), static_cast<double>(x[0])));
+  word_vector differences = hn::Zero(words());
+  word_vector total = hn::Zero(words());
+  const auto add_step = [&](const T* terms) HWY_ATTR {
+    HWY_UNROLL(16)
+    for (int k = 0; k < step; k += lanes) {
+      const word_vector term = hn::BitCast(words(), load(terms + k));
+      differences = hn::Or(differences, hn::Xor(term, first));
+      total = hn::Add(total, term);
+    }
+  };
+  const auto differ = [&]() HWY_ATTR {
+    return !hn::AllTrue(words(), hn::Eq(hn::ShiftRight<52>(differences), hn::Zero(words())));
+  };
+  add_step(x);
+  decoded partial = decode(static_cast<double>(x[0]));
+  if (differ() || partial.special || partial.magnitude == 0) return false;
+  for (int k = step; k < count; k += step) {
+    prefetch_step(x + k);
+    add_step(x + k);
+  }
+  if (differ()) return false;
+  // Each term's bits exceed its significand by as much as the first's do.
+  const std::uint64_t excess = hn::GetLane(first) - partial.magnitude;
+  partial.magnitude = hn::GetLane(hn::SumOfLanes(words(), total)) - (excess * static_cast<unsigned>(count));
+  sum.add_partial(partial);
+  sum.note_term(false);
+  return true;
 }
 
 template <real T, real Sum>
@@ -196,38 +273,58 @@ void note_specials(long_sum<Sum>& sum, const T* x, int count) {
   }
 }
 
-template <int Levels = 1, real T, real Sum>
-HWY_INLINE void add_with_levels(int levels, long_sum<Sum>& sum, const T* x, int count, int unit) {
-  if (levels == Levels) {
-    add_by_splitting<Levels>(sum, x, count, unit);
-  } else if constexpr (Levels < most_levels) {
-    add_with_levels<Levels + 1>(levels, sum, x, count, unit);
-  }
+// Every term is a multiple of 2^unit, and under 2^limit.
+struct bit_span {
+  int unit;
+  int limit;
+};
+
+bool holds(block_plan plan, bit_span terms) {
+  return plan.unit <= terms.unit && terms.limit <= plan.unit + (plan.levels * level_bits);
+}
+
+// Centres the terms in the fewest levels that leave the next block some room to differ.
+block_plan plan_for(bit_span terms) {
+  constexpr int room = 8;
+  const int width = terms.limit - terms.unit;
+  const int levels = (width + room + level_bits - 1) / level_bits;
+  // Every bias must be finite, and no remainder subnormal, which would be slow.
+  const int highest_unit = format::bias - 52 - ((levels - 1) * level_bits);
+  const int centred = terms.unit - (((levels * level_bits) - width) / 2);
+  const block_plan plan{levels, std::clamp(centred, 1 - format::bias, std::max(highest_unit, 0))};
+  if (levels <= most_levels && holds(plan, terms)) return plan;
+  return {.table_blocks = table_blocks_between_tries};
 }
 
 // `count` is a multiple of `step`, and no term has more than `precision` significant bits.
 template <real T, real Sum>
-void add_block(long_sum<Sum>& sum, exponent_table& table, const T* x, int count,
+void add_block(vector_sum_state<Sum>& state, block_plan& plan, const T* x, int count,
                int precision = ieee<T>::precision) {
-  const field_range fields = scan(x, count);
-  if (fields.all_zero) return note_zeros(sum, x, count);
-  if (fields.greatest == ieee<T>::special_field) return note_specials(sum, x, count);
-  sum.note_term(false);
+  if (add_if_one_binade(state.sum, x, count)) return;
+  while (plan.table_blocks == 0) {
+    std::int64_t totals[most_levels];
+    const field_range fields = split_as(plan, x, count, totals);
+    if (fields.all_zero) return note_zeros(state.sum, x, count);
+    if (fields.greatest == ieee<T>::special_field) return note_specials(state.sum, x, count);
+    state.sum.note_term(false);
 
-  // Every term is a multiple of 2^unit, and under 2^limit.
-  const int unit = std::max(fields.least, 1) - ieee<T>::bias + 1 - precision;
-  const int limit = fields.greatest - ieee<T>::bias + 1;
-  const int levels = (limit - unit + level_bits - 1) / level_bits;
-  const bool top_bias_is_finite = unit + ((levels - 1) * level_bits) + 52 <= format::bias;
-  if (levels <= most_levels && top_bias_is_finite) {
-    add_with_levels(levels, sum, x, count, unit);
-  } else {
-    add_by_table(sum, table, x, count);
+    const bit_span terms{std::max(fields.least, 1) - ieee<T>::bias + 1 - precision,
+                         fields.greatest - ieee<T>::bias + 1};
+    const block_plan tried = std::exchange(plan, plan_for(terms));
+    if (!holds(tried, terms)) continue;
+    for (int level = 0; level < tried.levels; ++level) {
+      decoded partial = decode(totals[level]);
+      partial.exponent = tried.unit + (level * level_bits);
+      state.sum.add_partial(partial);
+    }
+    return;
   }
+  --plan.table_blocks;
+  if (add_to_table(state, x, count)) note_specials(state.sum, x, count);
 }
 
 // A product of floats is exact as a double.
-void add_product_block(long_sum<float>& sum, exponent_table& table, const float* a, const float* b,
+void add_product_block(vector_sum_state<float>& state, const float* a, const float* b,
                        int count) {
   HWY_ALIGN double products[longest_block];
   for (int k = 0; k < count; k += step) {
@@ -237,12 +334,12 @@ void add_product_block(long_sum<float>& sum, exponent_table& table, const float*
       hn::Store(hn::Mul(load(a + j), load(b + j)), doubles(), products + j);
     }
   }
-  add_block(sum, table, products, count, 2 * ieee<float>::precision);
+  add_block(state, state.for_terms, products, count, 2 * ieee<float>::precision);
 }
 
 // A product of doubles is its rounded value plus its error, which a fused multiply-add gives,
 // unless either is out of range.
-void add_product_block(long_sum<double>& sum, [[maybe_unused]] exponent_table& table,
+void add_product_block(vector_sum_state<double>& state,
                        const double* a, const double* b, int count) {
 #if HWY_NATIVE_FMA
   HWY_ALIGN double values[longest_block];
@@ -267,14 +364,14 @@ void add_product_block(long_sum<double>& sum, [[maybe_unused]] exponent_table& t
     if (HWY_UNLIKELY(!hn::AllTrue(doubles(), handled))) {
       for (int j = k; j < k + lanes; ++j) {
         values[j] = errors[j] = -0.0;
-        sum.add_product(a[j], b[j]);
+        state.sum.add_product(a[j], b[j]);
       }
     }
   }
-  add_block(sum, table, values, count);
-  add_block(sum, table, errors, count);
+  add_block(state, state.for_terms, values, count);
+  add_block(state, state.for_errors, errors, count);
 #else
-  for (int k = 0; k < count; ++k) sum.add_product(a[k], b[k]);
+  for (int k = 0; k < count; ++k) state.sum.add_product(a[k], b[k]);
 #endif
 }
 
@@ -289,20 +386,20 @@ HWY_INLINE void in_blocks(index_t count, const Block& block, const Single& singl
 }
 
 template <real T>
-void add_terms(long_sum<T>& sum, exponent_table& table, const T* x, index_t count) {
+void add_terms(vector_sum_state<T>& state, const T* x, index_t count) {
   in_blocks(
-      count, [&](index_t first, int length) { add_block(sum, table, x + first, length); },
-      [&](index_t k) { sum.add(x[k]); });
+      count, [&](index_t first, int length) { add_block(state, state.for_terms, x + first, length); },
+      [&](index_t k) { state.sum.add(x[k]); });
 }
 
 template <real T>
-void add_products(long_sum<T>& sum, exponent_table& table, const T* a, const T* b, index_t count) {
+void add_products(vector_sum_state<T>& state, const T* a, const T* b, index_t count) {
   in_blocks(
       count,
       [&](index_t first, int length) {
-        add_product_block(sum, table, a + first, b + first, length);
+        add_product_block(state, a + first, b + first, length);
       },
-      [&](index_t k) { sum.add_product(a[k], b[k]); });
+      [&](index_t k) { state.sum.add_product(a[k], b[k]); });
 }
 
 // Highway dispatches on plain names, not on templates.
@@ -324,21 +421,21 @@ HWY_EXPORT(add_float_products);
 HWY_EXPORT(add_double_products);
 
 template <real T>
-void block_kernels<T>::add(long_sum<T>& sum, exponent_table& table, const T* terms, index_t count) {
+void block_kernels<T>::add(vector_sum_state<T>& state, const T* terms, index_t count) {
   if constexpr (std::is_same_v<T, float>) {
-    HWY_DYNAMIC_DISPATCH(add_floats)(sum, table, terms, count);
+    HWY_DYNAMIC_DISPATCH(add_floats)(state, terms, count);
   } else {
-    HWY_DYNAMIC_DISPATCH(add_doubles)(sum, table, terms, count);
+    HWY_DYNAMIC_DISPATCH(add_doubles)(state, terms, count);
   }
 }
 
 template <real T>
-void block_kernels<T>::add_products(long_sum<T>& sum, exponent_table& table, const T* a, const T* b,
+void block_kernels<T>::add_products(vector_sum_state<T>& state, const T* a, const T* b,
                                     index_t count) {
   if constexpr (std::is_same_v<T, float>) {
-    HWY_DYNAMIC_DISPATCH(add_float_products)(sum, table, a, b, count);
+    HWY_DYNAMIC_DISPATCH(add_float_products)(state, a, b, count);
   } else {
-    HWY_DYNAMIC_DISPATCH(add_double_products)(sum, table, a, b, count);
+    HWY_DYNAMIC_DISPATCH(add_double_products)(state, a, b, count);
   }
 }
 

@@ -8,21 +8,13 @@ namespace tally::detail {
 
 template <real T>
 struct block_kernels {
-  static void add(long_sum<T>& sum, exponent_table& table, const T* terms, index_t count);
-  static void add_products(long_sum<T>& sum, exponent_table& table, const T* a, const T* b,
+  static void add(vector_sum_state<T>& state, const T* terms, index_t count);
+  static void add_products(vector_sum_state<T>& state, const T* a, const T* b,
                            index_t count);
 };
 
-// A bin's terms are scaled to under 2^16, in units of 2^-52, and cut in two at 2^-18. Each part
-// then has 34 bits, so a double holds the sum of 2^19.
-struct table_scale {
-  static constexpr int binades_in_bin = 16;
-  static constexpr int cut_exponent = -18;
-  static constexpr int capacity = 1 << 19;
-};
-
-// Makes room for `count` more terms, emptying the table into `sum` if need be.
+// Adds `count * 2^scale` of a table bin's units to the sum.
 template <real T>
-void reserve_table(long_sum<T>& sum, exponent_table& table, int count);
+void add_from_bin(long_sum<T>& sum, std::uint64_t bin, std::uint64_t count, int scale);
 
 }  // namespace tally::detail

@@ -1,59 +1,48 @@
-#include <cstring>
+#include <utility>
+#include <tally/detail/exact/rounding.hpp>
 
 #include "core/default_float_mode.hpp"
 #include "exact/block_kernels.hpp"
 
 namespace tally::detail {
-namespace {
 
 template <real T>
-void empty_table(long_sum<T>& sum, exponent_table& table) {
-  if (table.terms == 0) return;
-  for (int bin = 0; bin < exponent_table::bins; ++bin) {
-    double high = 0;
-    double low = 0;
-    for (const auto& copy : table.part[bin]) {
-      high += copy[0];
-      low += copy[1];
-    }
-    const int scale = (bin * table_scale::binades_in_bin) - ieee<double>::bias;
-    sum.add_partial(high, scale);
-    sum.add_partial(low, scale);
-  }
-  table.terms = 0;
+void add_from_bin(long_sum<T>& sum, std::uint64_t bin, std::uint64_t count, int scale) {
+  // Infinities and NaN leave marks that mean nothing, in a bin that is beyond a float's range.
+  if (count == 0 || !is_finite(sum)) return;
+  const std::uint64_t bits = bin << exponent_table::shift;
+  const auto field = static_cast<int>((bits & ieee<double>::infinity) >> 52);
+  sum.add_partial({count, field - 1 + ieee<double>::least_exponent + scale, bits >> 63 != 0});
 }
 
-}  // namespace
-
-template <real T>
-void reserve_table(long_sum<T>& sum, exponent_table& table, int count) {
-  if (table.terms + count > table_scale::capacity) empty_table(sum, table);
-  if (table.terms == 0) std::memset(table.part, 0, sizeof table.part);
-  table.terms += count;
-}
-
-template void reserve_table(long_sum<float>&, exponent_table&, int);
-template void reserve_table(long_sum<double>&, exponent_table&, int);
+template void add_from_bin(long_sum<float>&, std::uint64_t, std::uint64_t, int);
+template void add_from_bin(long_sum<double>&, std::uint64_t, std::uint64_t, int);
 
 // Each call sets the mode again, since a user's lambda may have changed it.
 
 template <real T>
 void vector_sum<T>::add(const T* terms, index_t count) {
   const default_float_mode mode;
-  block_kernels<T>::add(sum_, table_, terms, count);
+  block_kernels<T>::add(state_, terms, count);
 }
 
 template <real T>
 void vector_sum<T>::add_products(const T* a, const T* b, index_t count) {
   const default_float_mode mode;
-  block_kernels<T>::add_products(sum_, table_, a, b, count);
+  block_kernels<T>::add_products(state_, a, b, count);
 }
 
 template <real T>
 const long_sum<T>& vector_sum<T>::total() {
-  const default_float_mode mode;
-  empty_table(sum_, table_);
-  return sum_;
+  if (std::exchange(state_.table.in_use, false)) {
+    for (std::uint64_t bin = 0; bin < exponent_table::bins; ++bin) {
+      uint128 count = 0;
+      for (const auto& copy : state_.table.significands) count += copy[bin];
+      add_from_bin(state_.sum, bin, static_cast<std::uint64_t>(count), 0);
+      add_from_bin(state_.sum, bin, static_cast<std::uint64_t>(count >> 64), 64);
+    }
+  }
+  return state_.sum;
 }
 
 template class vector_sum<float>;

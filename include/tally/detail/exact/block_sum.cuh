@@ -12,18 +12,8 @@
 
 namespace tally::detail {
 
-// For sums that need no drain. It keeps a round's indices within 32 bits.
+// For sums that need no drain. It keeps a round's offsets within 32 bits.
 inline constexpr int longest_interval = 2048;
-
-TALLY_DETAIL_DEVICE void atomic_add(std::int64_t& word, std::int64_t x) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(&word), static_cast<unsigned long long>(x));
-}
-
-template <class Sum>
-TALLY_DETAIL_DEVICE void clear_together(long_sum<Sum>& sum) {
-  static_assert(long_sum<Sum>::word_count <= block_threads);
-  if (thread_in_block() < long_sum<Sum>::word_count) sum.word[threadIdx.x] = 0;
-}
 
 TALLY_DETAIL_DEVICE int upper_word(double x) { return __double2hiint(x); }
 TALLY_DETAIL_DEVICE int upper_word(float x) { return __float_as_int(x); }
@@ -32,16 +22,12 @@ TALLY_DETAIL_DEVICE int upper_word(float x) { return __float_as_int(x); }
 template <class Sum, real T, int Columns>
 class table_sum {
  public:
-  struct storage {
-    typename digit_table<T, Columns>::storage table;
-    long_sum<Sum> sum;
-  };
+  using table = digit_table<Sum, T, Columns>;
+  using storage = typename table::storage;
 
-  static constexpr int interval = lesser(digit_table<T, Columns>::capacity, +longest_interval);
+  static constexpr int interval = lesser(+table::capacity, +longest_interval);
 
-  TALLY_DETAIL_DEVICE explicit table_sum(storage& shared) : table_(shared.table), sum_(&shared.sum) {
-    clear_together(shared.sum);
-  }
+  TALLY_DETAIL_DEVICE explicit table_sum(storage& shared) : table_(shared) {}
 
   template <int Count>
   TALLY_DETAIL_DEVICE void add(const T (&terms)[Count]) {
@@ -61,21 +47,22 @@ class table_sum {
   TALLY_DETAIL_DEVICE void drain() { table_.drain(); }
 
   TALLY_DETAIL_DEVICE void finish() {
-    table_.add_to(*sum_);
+    table_.finish();
     if (__syncthreads_or(signs_ >= 0 ? 1 : 0) != 0 && threadIdx.x == 0) {
-      sum_->word[long_sum<Sum>::not_negative_zeros] = 1;
+      table_.sum().word[long_sum<Sum>::not_negative_zeros] = 1;
     }
   }
 
  protected:
   static constexpr int special_word = ieee<T>::infinity >> (8 * sizeof(T) - 32);
 
-  TALLY_DETAIL_DEVICE void note_if_special(T x) {
-    if ((upper_word(x) & special_word) == special_word) note_special(*sum_, x);
+  TALLY_DETAIL_DEVICE bool note_if_special(T x) {
+    const bool special = (upper_word(x) & special_word) == special_word;
+    if (special) note_special(table_.sum(), x);
+    return special;
   }
 
-  digit_table<T, Columns> table_;
-  long_sum<Sum>* sum_;
+  table table_;
   int signs_ = -1;  // negative while every term may have been -0
 
  private:
@@ -96,9 +83,7 @@ class window_sum : public table_sum<sum_t<Term>, double, Columns> {
   static constexpr int parts = std::is_same_v<Term, product<double>> ? 2 : 1;
 
  public:
-  // A part that moves the window makes two additions to the table, and so does a drain.
-  static constexpr int interval =
-      lesser(+window::capacity, digit_table<double, Columns>::capacity / (2 * parts) - 1) / 4 * 4;
+  static constexpr int interval = window::capacity;
 
   using base::base;
 
@@ -112,12 +97,14 @@ class window_sum : public table_sum<sum_t<Term>, double, Columns> {
   }
 
   TALLY_DETAIL_DEVICE void drain() {
-    spill_windows();
-    base::drain();
+    TALLY_DETAIL_UNROLL
+    for (window& w : windows_) {
+      if (!w.empty()) w.spill(this->table_);
+    }
   }
 
   TALLY_DETAIL_DEVICE void finish() {
-    spill_windows();
+    drain();
     base::finish();
   }
 
@@ -136,7 +123,7 @@ class window_sum : public table_sum<sum_t<Term>, double, Columns> {
     error = -0.0;  // the one term that changes no sum
     // With a zero, an infinity or a NaN for a factor, the rounded product is the true one.
     if (x.a != 0 && x.b != 0 && isfinite(x.a) && isfinite(x.b)) {
-      add_out_of_range(*this->sum_, x.a, x.b);
+      add_out_of_range(this->table_.sum(), x.a, x.b);
       this->signs_ = 0;
       value = -0.0;
     }
@@ -144,9 +131,7 @@ class window_sum : public table_sum<sum_t<Term>, double, Columns> {
 
   __device__ __attribute__((noinline)) static void add_out_of_range(layout& sum, double a,
                                                                     double b) {
-    const auto cut = layout::product_digits(decode(a), decode(b));
-    int limb = cut.first;
-    for (const std::int64_t digit : cut.digit) atomic_add(sum.word[limb++], digit);
+    atomic_add(sum, layout::product_digits(decode(a), decode(b)));
   }
 
   TALLY_DETAIL_DEVICE static double widen_without_flush(float x) {
@@ -180,15 +165,8 @@ class window_sum : public table_sum<sum_t<Term>, double, Columns> {
       return;
     }
     this->signs_ &= upper_word(x);
-    this->note_if_special(x);
-    if (bit_cast<std::uint64_t>(x) << 1 != 0) this->table_.add_out_of_line(x);
-  }
-
-  TALLY_DETAIL_DEVICE void spill_windows() {
-    TALLY_DETAIL_UNROLL
-    for (window& w : windows_) {
-      if (!w.empty()) w.spill(this->table_);
-    }
+    if (bit_cast<std::uint64_t>(x) << 1 == 0 || this->note_if_special(x)) return;
+    this->table_.add_checked(x);
   }
 
   window windows_[parts];

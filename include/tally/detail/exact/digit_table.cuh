@@ -6,8 +6,7 @@
 // load of threads.
 #pragma once
 
-#include <tally/detail/core/kernel.cuh>
-#include <tally/detail/exact/long_sum.hpp>
+#include <tally/detail/exact/shared_sum.cuh>
 
 namespace tally::detail {
 
@@ -39,37 +38,82 @@ TALLY_DETAIL_DEVICE float multiply_without_flush(float a, float b) {
   return result;
 }
 
+// piece[k] belongs in row `row + k * RowStep`.
+template <int Count, int RowStep>
+struct pieces {
+  static constexpr int count = Count;
+  static constexpr int row_step = RowStep;
+  std::uint32_t row;
+  std::uint32_t piece[Count];  // in two's complement
+};
+
+// The significand, shifted to its place among 16 binades, has 68 bits: pieces of 16, 16, 16 and 20.
+// It takes no floating-point operation, which most GPUs run slowly on doubles.
+TALLY_DETAIL_DEVICE pieces<4, 1> cut_into_pieces(double x) {
+  const int signed_high = __double2hiint(x);
+  const auto low = static_cast<std::uint32_t>(__double2loint(x));
+  const std::uint32_t unsigned_high = static_cast<std::uint32_t>(signed_high) & 0x7FFFFFFFU;
+  const std::uint32_t field = max(unsigned_high >> 20, 1U);
+  const std::uint32_t high = unsigned_high - ((field - 1) << 20);  // leaves the implicit bit
+  const std::uint32_t shift = field % 16;
+  const auto sign = static_cast<std::uint32_t>((signed_high >> 31) | 1);
+  return {field / 16,
+          {sign * ((low << shift) & 0xFFFFU), sign * ((low << shift) >> 16),
+           sign * (__funnelshift_l(low, high, shift) & 0xFFFFU), sign * (high >> (16 - shift))}};
+}
+
+// Scaled to the unit of its 8 binades, a float is an integer of 31 bits and a sign.
+TALLY_DETAIL_DEVICE pieces<2, 2> cut_into_pieces(float x) {
+  constexpr std::uint32_t row_field = 0x7C000000U;
+  const std::uint32_t row_bits = __float_as_uint(x) & row_field;
+  const float scale = __uint_as_float(row_bits ^ (row_field | 0x03000000U));  // 2^(127 - 8 row)
+  const int units = __float2int_rz(multiply_without_flush(x, scale) * 0x1p23F);
+  return {row_bits >> 26,
+          {static_cast<std::uint32_t>(units & 0xFFFF), static_cast<std::uint32_t>(units >> 16)}};
+}
+
 // One thread's handle on the table. Fewer than 32 columns save memory, and cost bank conflicts.
-template <real T, int Columns>
+template <class Sum, real T, int Columns>
 class digit_table {
   using format = table_format<T>;
   static constexpr int quads_in_row = Columns / 4;
-  static constexpr std::uint32_t row_bytes = Columns * sizeof(std::int32_t);
+  static constexpr int quads = format::rows * quads_in_row;
 
  public:
-  union storage {
-    int4 quad[format::rows * quads_in_row];
-    std::int64_t row_total[format::rows];  // only inside add_to
+  struct storage {
+    union {
+      int4 quad[quads];
+      std::uint32_t word[format::rows * Columns];
+      std::int64_t row_total[format::rows];  // only inside finish()
+    };
+    long_sum<Sum> sum;
   };
 
-  // The additions that each thread may make between drains.
+  // The calls of add() that each thread may make between drains.
   static constexpr int capacity = format::capacity / (block_threads / Columns);
 
   // The whole block constructs, and synchronizes before it adds.
-  TALLY_DETAIL_DEVICE explicit digit_table(storage& table)
-      : table_(&table),
-        column_(static_cast<std::uint32_t>(__cvta_generic_to_shared(&table)) +
-                threadIdx.x % Columns * 4) {
-    for (int k = thread_in_block(); k < format::rows * quads_in_row; k += block_threads) {
-      table.quad[k] = int4{};
+  TALLY_DETAIL_DEVICE explicit digit_table(storage& shared) : shared_(&shared) {
+    TALLY_DETAIL_UNROLL
+    for (unsigned k = 0; k < quads; k += block_threads) {
+      if (k + threadIdx.x < quads) shared.quad[k + threadIdx.x] = int4{};
     }
+    clear_together(shared.sum);
   }
 
-  // An infinity or a NaN stays inside the table, and leaves a total that means nothing.
-  TALLY_DETAIL_DEVICE void add(T x) const { add_to_column(column_, x); }
+  [[nodiscard]] TALLY_DETAIL_DEVICE long_sum<Sum>& sum() const { return shared_->sum; }
 
-  // For rare paths, which should not swell the loop around them.
-  TALLY_DETAIL_DEVICE void add_out_of_line(T x) const { call_add_to_column(column_, x); }
+  // An infinity or a NaN stays inside the table, and leaves a total that means nothing.
+  TALLY_DETAIL_DEVICE void add(T x) const {
+    const auto cut = cut_into_pieces(x);
+    std::uint32_t* const first = word_in(*shared_, cut.row);
+    TALLY_DETAIL_UNROLL
+    for (int k = 0; k < cut.count; ++k) atomicAdd(first + k * cut.row_step * Columns, cut.piece[k]);
+  }
+
+  // Adds a finite term with no need of drains, and so of barriers: it moves a word that is half
+  // full to the long sum itself. It is out of line, to keep a rare path from swelling a loop.
+  TALLY_DETAIL_DEVICE void add_checked(T x) const { add_checked_to(*shared_, x); }
 
   // Thread r moves row r into a 64-bit total. The whole block calls it.
   TALLY_DETAIL_DEVICE void drain() {
@@ -79,7 +123,7 @@ class digit_table {
       TALLY_DETAIL_UNROLL
       for (int k = 0; k < quads_in_row; ++k) {
         // Each row starts at a different quad, and so in different banks.
-        int4& quad = table_->quad[row * quads_in_row + ((k + row) & (quads_in_row - 1))];
+        int4& quad = shared_->quad[row * quads_in_row + ((k + row) & (quads_in_row - 1))];
         row_total_ += std::int64_t{quad.x} + quad.y + quad.z + quad.w;
         quad = int4{};
       }
@@ -87,18 +131,16 @@ class digit_table {
     __syncthreads();
   }
 
-  // Thread k adds the rows that reach limb k. The whole block calls it, once, last.
-  // Each limb gains at most four digits, and less than one more for each addition.
-  template <class Sum>
-  TALLY_DETAIL_DEVICE void add_to(long_sum<Sum>& sum) {
+  // Thread k adds the rows that reach limb k of the sum. The whole block calls it, once, last.
+  // Each limb gains at most four digits, and a small part of one for each addition.
+  TALLY_DETAIL_DEVICE void finish() {
     drain();
     const int thread = thread_in_block();
-    if (thread < format::rows) table_->row_total[thread] = row_total_;
+    if (thread < format::rows) shared_->row_total[thread] = row_total_;
     __syncthreads();
     if (thread >= long_sum<Sum>::limb_count) return;
 
     constexpr int rows_in_limb = digit_bits / format::spacing;
-    constexpr int origin = format::origin - long_sum<Sum>::unit_exponent;
     constexpr int first_shift = origin & (format::spacing - 1);
     const int first_row = thread * rows_in_limb - (origin - first_shift) / format::spacing;
     std::int64_t limb = 0;
@@ -108,54 +150,43 @@ class digit_table {
       limb += (total_of(first_row + k) << shift) & digit_mask;
       limb += total_of(first_row + k - rows_in_limb) >> (digit_bits - shift);
     }
-    sum.word[thread] += limb;
+    shared_->sum.word[thread] += limb;
   }
 
  private:
+  // Row 0's position in the sum. Rows outside the sum's range stay zero.
+  static constexpr int origin = format::origin - long_sum<Sum>::unit_exponent;
+
+  TALLY_DETAIL_DEVICE static std::uint32_t* word_in(storage& shared, std::uint32_t row) {
+    return shared.word + threadIdx.x % Columns + row * Columns;
+  }
+
   [[nodiscard]] TALLY_DETAIL_DEVICE std::int64_t total_of(int row) const {
-    return row >= 0 && row < format::rows ? table_->row_total[row] : 0;
+    return row >= 0 && row < format::rows ? shared_->row_total[row] : 0;
   }
 
-  template <int Row>
-  TALLY_DETAIL_DEVICE static void add_piece(std::uint32_t address, std::uint32_t piece) {
-    asm volatile("red.shared.add.u32 [%0+%1], %2;" ::"r"(address), "n"(Row * row_bytes), "r"(piece)
-                 : "memory");
+  // Between a word's passing 2^30 and its being emptied, each thread adds one more piece at most.
+  __device__ __attribute__((noinline)) static void add_checked_to(storage& shared, T x) {
+    __builtin_assume(__isShared(&shared));
+    constexpr std::uint32_t half_full = 1U << 30;
+    const auto cut = cut_into_pieces(x);
+    std::uint32_t* const first = word_in(shared, cut.row);
+    std::uint32_t offset_words = 0;
+    TALLY_DETAIL_UNROLL
+    for (int k = 0; k < cut.count; ++k) {
+      offset_words |= atomicAdd(first + k * cut.row_step * Columns, cut.piece[k]) + half_full;
+    }
+    if (offset_words < 2 * half_full) return;
+#pragma unroll 1
+    for (int k = 0; k < cut.count * cut.row_step; k += cut.row_step) {
+      const decoded word = decode(static_cast<std::int32_t>(atomicExch(first + k * Columns, 0U)));
+      if (word.is_zero()) continue;
+      const int position = origin + (static_cast<int>(cut.row) + k) * format::spacing;
+      atomic_add(shared.sum, cut_into_digits(word.magnitude, position, word.negative));
+    }
   }
 
-  // The significand, shifted to its place among 16 binades, has 68 bits: pieces of 16, 16, 16 and
-  // 20. It takes no floating-point operation, which most GPUs run slowly on doubles.
-  TALLY_DETAIL_DEVICE static void add_to_column(std::uint32_t column, double x) {
-    const int signed_high = __double2hiint(x);
-    const auto low = static_cast<std::uint32_t>(__double2loint(x));
-    const std::uint32_t unsigned_high = static_cast<std::uint32_t>(signed_high) & 0x7FFFFFFFU;
-    const std::uint32_t field = max(unsigned_high >> 20, 1U);
-    const std::uint32_t high = unsigned_high - ((field - 1) << 20);  // leaves the implicit bit
-    const std::uint32_t shift = field % format::spacing;
-    const auto sign = static_cast<std::uint32_t>((signed_high >> 31) | 1);
-    const std::uint32_t address = column + (field - shift) * row_bytes / format::spacing;
-    add_piece<0>(address, sign * ((low << shift) & 0xFFFFU));
-    add_piece<1>(address, sign * ((low << shift) >> 16));
-    add_piece<2>(address, sign * (__funnelshift_l(low, high, shift) & 0xFFFFU));
-    add_piece<3>(address, sign * (high >> (16 - shift)));
-  }
-
-  // Scaled to the unit of its 8 binades, a float is an integer of 31 bits and a sign.
-  TALLY_DETAIL_DEVICE static void add_to_column(std::uint32_t column, float x) {
-    constexpr std::uint32_t row_field = 0x7C000000U;
-    const std::uint32_t row_bits = __float_as_uint(x) & row_field;
-    const float scale = __uint_as_float(row_bits ^ (row_field | 0x03000000U));  // 2^(127 - 8 row)
-    const int units = __float2int_rz(multiply_without_flush(x, scale) * 0x1p23F);
-    const std::uint32_t address = column + (row_bits >> 26) * row_bytes;
-    add_piece<0>(address, static_cast<std::uint32_t>(units & 0xFFFF));
-    add_piece<2>(address, static_cast<std::uint32_t>(units >> 16));
-  }
-
-  __device__ __attribute__((noinline)) static void call_add_to_column(std::uint32_t column, T x) {
-    add_to_column(column, x);
-  }
-
-  storage* table_;
-  std::uint32_t column_;
+  storage* shared_;
   std::int64_t row_total_ = 0;
 };
 

@@ -123,14 +123,12 @@ struct long_sum {
     }
   }
 
-  // Adds a partial sum, `x * 2^scale`, whose terms the caller notes. It is a multiple of the unit.
-  template <number Partial>
-  TALLY_DETAIL_INLINE void add_partial(Partial partial, int scale) {
-    const decoded x = decode(partial);
+  // Adds a partial sum, whose terms the caller notes. It is finite, and a multiple of the unit.
+  TALLY_DETAIL_INLINE void add_partial(const decoded& x) {
     if (x.magnitude == 0) return;
-    const int position = x.exponent + scale - unit_exponent;
-    add_digits(cut_into_digits(x.magnitude >> greater(-position, 0), greater(position, 0),
-                               x.negative));
+    const int position = x.exponent - unit_exponent;
+    const std::uint64_t units = x.magnitude >> greater(-position, 0);
+    add_digits(cut_into_digits(units, greater(position, 0), x.negative));
   }
 
   TALLY_DETAIL_INLINE void note_term(bool may_be_negative_zero) {

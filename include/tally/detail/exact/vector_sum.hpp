@@ -5,15 +5,32 @@
 
 namespace tally::detail {
 
-// Partial sums by exponent, for blocks whose terms span too many binades to add in registers.
-// It is zeroed on first use, since most sums never need it.
+// Sums of significands by sign and exponent, for terms that span too many binades to add in
+// registers. It is zeroed on first use, since most sums never need it.
 struct exponent_table {
-  static constexpr int bins = 128;  // of 16 binades each
+  static constexpr int shift = 54;  // a double's bits above this are its bin: four binades
+  static constexpr int bins = 1 << (64 - shift);
   // Neighbouring terms go to different copies, so a run in one bin does not wait on its own stores.
-  static constexpr int copies = 8;
+  static constexpr int copies = 4;
 
-  alignas(64) double part[bins][copies][2];  // the high and low parts of the scaled terms
-  int terms = 0;
+  // The padding keeps a bin's copies from lying 4 KB apart, which x86 cores mistake for one address.
+  alignas(64) std::uint64_t significands[copies][bins + 8];
+  bool in_use = false;
+};
+
+// How the next block will be added: as suited the last one.
+struct block_plan {
+  int levels = 1;        // doubles to split each term over
+  int unit = 0;          // the exponent of the lowest level's last place
+  int table_blocks = 0;  // blocks to add to the table before trying that
+};
+
+template <real T>
+struct vector_sum_state {
+  long_sum<T> sum{};
+  block_plan for_terms;
+  block_plan for_errors;  // of rounded products
+  exponent_table table;
 };
 
 // One thread's sum.
@@ -27,8 +44,7 @@ class TALLY_API vector_sum {
   const long_sum<T>& total();
 
  private:
-  long_sum<T> sum_{};
-  exponent_table table_;
+  vector_sum_state<T> state_;
 };
 
 extern template class vector_sum<float>;

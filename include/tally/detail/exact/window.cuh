@@ -6,11 +6,11 @@
 namespace tally::detail {
 
 // `high_` starts at 1.5 * 2^(u+52), so adding a term keeps its part in units of 2^u, and the rest,
-// at most 2^(u-1), goes to `low_`. For 2^7 terms, terms under 2^(u+43) keep `high_` in its binade,
-// and terms from 2^(u+5) up keep `low_` within 53 bits: a window of 38 binades.
+// at most 2^(u-1), goes to `low_`. For 2^9 terms, terms under 2^(u+41) keep `high_` in its binade,
+// and terms from 2^(u+7) up keep `low_` within 53 bits: a window of 34 binades.
 class window {
  public:
-  static constexpr int capacity = 1 << 7;
+  static constexpr int capacity = 1 << 9;
 
   [[nodiscard]] TALLY_DETAIL_DEVICE bool holds(double x) const { return key(x) - floor_ < span_; }
 
@@ -40,16 +40,16 @@ class window {
   // Empties the window into two additions to `table`.
   template <class Table>
   TALLY_DETAIL_DEVICE void spill(const Table& table) {
-    table.add_out_of_line(__dsub_rn(high_, bias()));
-    table.add_out_of_line(low_);
+    table.add_checked(__dsub_rn(high_, bias()));
+    table.add_checked(low_);
     floor_ = 0;
     span_ = 0;
   }
 
  private:
-  static constexpr std::uint32_t binades = 38;
-  static constexpr std::uint32_t binades_below = 30;  // the term that placed it; 7 more lie above
-  static constexpr std::uint32_t floor_to_bias = 52 - 5;
+  static constexpr std::uint32_t binades = 34;
+  static constexpr std::uint32_t binades_below = 27;  // the term that placed it; 6 more lie above
+  static constexpr std::uint32_t floor_to_bias = 52 - 7;
   static constexpr int field_shift = 21;
 
   // Orders by magnitude: the upper word without its sign.

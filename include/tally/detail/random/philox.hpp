@@ -36,9 +36,15 @@ TALLY_DETAIL_INLINE void philox(philox_block<Word>& x, philox_key key) {
 struct one_lane {
   TALLY_DETAIL_INLINE static void multiply(std::uint32_t x, std::uint32_t factor,
                                            std::uint32_t& high, std::uint32_t& low) {
+#if defined(__CUDA_ARCH__)
+    // From a 64-bit product, nvcc leaves a needless addition in each round.
+    high = __umulhi(x, factor);
+    low = x * factor;
+#else
     const std::uint64_t wide = std::uint64_t{x} * factor;
     high = static_cast<std::uint32_t>(wide >> 32);
     low = static_cast<std::uint32_t>(wide);
+#endif
   }
 
   TALLY_DETAIL_INLINE static void mix(std::uint32_t a, std::uint32_t b, std::uint32_t key,

@@ -4,6 +4,9 @@
 
 #include <tally/detail/reduce/gpu_collectors.cuh>
 
+#ifndef TUNE_MINB
+#define TUNE_MINB
+#endif
 namespace tally::detail {
 
 // Terms computed from their index.
@@ -22,24 +25,29 @@ struct index_source {
       const index_t i = indices.index(offset);
       return recipe.lift(f(i), i);
     };
-    const std::uint32_t stride = gridDim.x * block_threads;
-    std::uint32_t offset = blockIdx.x * block_threads + threadIdx.x;
-    std::uint32_t round_end = 0;
-    while (true) {
-      round_end = min(indices.size, round_end + Collector::interval * stride);
-      // Four at a time keeps four loads or four chains of arithmetic in flight.
-      for (; offset + 3 * stride < round_end; offset += 4 * stride) {
-        const term terms[] = {term_at(offset), term_at(offset + stride),
-                              term_at(offset + 2 * stride), term_at(offset + 3 * stride)};
+    // Four at a time keeps four loads or four chains of arithmetic in flight.
+    constexpr std::uint32_t tile = 4 * block_threads;
+    const std::uint32_t stride = gridDim.x * tile;
+    const std::uint32_t tiled = indices.size - indices.size % stride;
+    std::uint32_t first = blockIdx.x * tile;
+    while (first < tiled) {
+      const std::uint32_t round_end = min(tiled, first + (Collector::interval / 4 - 1) * stride);
+      do {
+        const std::uint32_t offset = first + threadIdx.x;
+        const term terms[] = {term_at(offset), term_at(offset + block_threads),
+                              term_at(offset + 2 * block_threads),
+                              term_at(offset + 3 * block_threads)};
         collector.add(terms);
-      }
+        first += stride;
+      } while (first < round_end);
+      if (first < tiled) collector.drain();
+    }
+    // The rest, at most four for each thread, is spread over the whole grid.
 #pragma unroll 1
-      for (; offset < round_end; offset += stride) {
-        const term terms[] = {term_at(offset)};
-        collector.add(terms);
-      }
-      if (round_end == indices.size) return;
-      collector.drain();
+    for (std::uint32_t offset = tiled + blockIdx.x * block_threads + threadIdx.x;
+         offset < indices.size; offset += gridDim.x * block_threads) {
+      const term terms[] = {term_at(offset)};
+      collector.add(terms);
     }
   }
 };
@@ -125,7 +133,7 @@ TALLY_DETAIL_DEVICE bool is_last_block(unsigned& blocks_finished) {
 
 // `scratch` is null if this block is all there is to the reduction.
 template <class Recipe, class Source, class Destination>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads TUNE_MINB)
     reduce_kernel(Recipe recipe, Source source, slice indices, scratch_for<Recipe, Source>* scratch,
                   Destination destination) {
   using collector_type = collector_for<Recipe, Source>;
