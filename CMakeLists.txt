@@ -30,7 +30,7 @@ find_package(fmt 9 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 
 add_subdirectory(src)
-if(TALLY_BUILD_COMMAND OR TALLY_BUILD_TESTS)
+if(TALLY_BUILD_COMMAND OR TALLY_BUILD_TESTS OR TALLY_BUILD_BENCHMARKS)
   add_subdirectory(tools/cli)
 endif()
 if(TALLY_BUILD_TESTS)

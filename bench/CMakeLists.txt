@@ -3,8 +3,7 @@ set(TALLY_BENCH_ARCH native CACHE STRING "The -march of the CPU peers")
 set(TALLY_BENCH_CCCL "" CACHE PATH "Headers of CCCL 3.2 or later, if CUDA's own are older")
 
 add_library(bench_contest OBJECT contest.cpp)
-target_include_directories(bench_contest PUBLIC ${PROJECT_SOURCE_DIR}/tools/cli)
-target_link_libraries(bench_contest PUBLIC benchmark::benchmark fmt::fmt tally::tally)
+target_link_libraries(bench_contest PUBLIC benchmark::benchmark fmt::fmt tally_pi_methods)
 
 # The peers do not link tally, so none of its flags slows them.
 add_library(bench_cpu_peers STATIC cpu_peers.cpp)

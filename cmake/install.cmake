@@ -1,0 +1,30 @@
+# Installs the library, its headers and the command, with files for find_package and pkg-config.
+# Every path in them is relative, so the installed tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS tally_library tally_with_fp_flags EXPORT tally)
+install(DIRECTORY include/tally TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+if(TARGET tally_command)
+  install(TARGETS tally_command)
+endif()
+
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/tally)
+install(EXPORT tally NAMESPACE tally:: FILE tally-config.cmake DESTINATION ${package_directory})
+write_basic_package_version_file(tally-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/tally-config-version.cmake DESTINATION ${package_directory})
+
+# One module for each kind of compiler, since nvcc spells its flags its own way.
+function(tally_install_pkg_config name to_linker)
+  string(JOIN " " flags ${ARGN})
+  file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+       ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/tally.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+tally_install_pkg_config(tally -Wl, ${TALLY_CXX_FP_FLAGS})
+if(TALLY_HAS_CUDA)
+  tally_install_pkg_config(tally-nvcc -Xlinker= ${TALLY_NVCC_FLAGS} ${TALLY_NVCC_FP_FLAGS})
+endif()

@@ -1,0 +1,15 @@
+# Each example is a test of its output. tests/data/known_answers.py derives those figures.
+function(tally_example name output)
+  add_executable(${name} ${ARGN})
+  tally_compile_as_cuda(${ARGN})
+  target_link_libraries(${name} PRIVATE tally::tally)
+  tally_strict_warnings(${name})
+  add_test(NAME example.${name} COMMAND ${name})
+  string(REPLACE "." "\\." pattern "${output}")
+  set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${pattern}\n$")
+endfunction()
+
+tally_example(first_sum "0.1\n18.997896413853898" first_sum.cpp)
+tally_example(darts "3.1410808" darts.cpp)
+tally_example(two_files "3.141592653589793" two_files/main.cpp two_files/integrand.cpp)
+set_target_properties(two_files PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

@@ -1,0 +1,64 @@
+find_package(GTest REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+include(GoogleTest)
+
+add_library(test_support STATIC random/reference.cpp support/back_ends.cpp support/oracle.cpp
+                                support/samples.cpp)
+target_include_directories(test_support PUBLIC .)
+target_include_directories(test_support SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(
+  test_support
+  PUBLIC tally::no_fp_flags GTest::gmock
+  PRIVATE PkgConfig::mpfr nlohmann_json::nlohmann_json)
+configure_file(data/sums.json sums.json COPYONLY)
+
+set(with_lambdas random/rng_test.cpp reduce/calls_test.cpp reduce/integer_test.cpp
+                 reduce/reducers_test.cpp reduce/sum_test.cpp)
+tally_compile_as_cuda(${with_lambdas} reduce/float_mode_test.cpp)
+
+add_library(fast_math_tests OBJECT reduce/float_mode_test.cpp)
+target_link_libraries(fast_math_tests PRIVATE test_support)
+target_compile_options(
+  fast_math_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffast-math>
+                          "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math;-Xcompiler=-ffast-math>")
+
+add_executable(
+  library_tests
+  ${with_lambdas}
+  cli/count_test.cpp
+  core/buffer_test.cpp
+  core/machine_test.cpp
+  core/slices_test.cpp
+  exact/accumulator_test.cpp
+  $<$<BOOL:${TALLY_HAS_CUDA}>:reduce/gpu_test.cu>)
+target_link_libraries(library_tests PRIVATE fast_math_tests test_support tally::tally tally_counts
+                                            GTest::gmock_main OpenMP::OpenMP_CXX)
+foreach(target test_support fast_math_tests library_tests)
+  tally_strict_warnings(${target})
+endforeach()
+
+# Tests ask for more memory than there is, and expect to be told.
+set(environment ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
+gtest_discover_tests(library_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                     PROPERTIES ${environment})
+
+# Adds one class of a unittest script. Those labelled `uninstrumented` measure memory or start
+# compilers of their own, so they do not run under sanitizers.
+function(tally_script_test script class)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name}.${class} COMMAND Python3::Interpreter -B
+                                         ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${target} ${class})
+  set_tests_properties(${name}.${class} PROPERTIES LABELS "${ARGN}" SKIP_REGULAR_EXPRESSION
+                                                   "OK \\(skipped=")
+endfunction()
+
+set(target $<TARGET_FILE:tally_command>)
+tally_script_test(cli/command_test.py Results)
+tally_script_test(cli/command_test.py Failures)
+tally_script_test(cli/command_test.py Gpu)
+tally_script_test(cli/command_test.py Memory uninstrumented)
+tally_script_test(cli/command_test.py SameBits uninstrumented)

@@ -10,24 +10,39 @@
 
 namespace tally::detail {
 
+// Reading the two control registers takes a few cycles, where fegetenv takes hundreds.
 class default_float_mode {
  public:
-  default_float_mode() : saved_(_mm_getcsr()) {
-    if (differs()) _mm_setcsr(default_control);
-  }
-  ~default_float_mode() {
-    if (differs()) _mm_setcsr(saved_);
-  }
+  default_float_mode() { change_to(default_mode); }
+  ~default_float_mode() { change_to(saved_); }
   default_float_mode(const default_float_mode&) = delete;
   default_float_mode& operator=(const default_float_mode&) = delete;
 
  private:
-  static constexpr unsigned default_control = 0x1F80;
-  static constexpr unsigned status_flags = 0x3F;
+  struct mode {
+    unsigned vector;
+    unsigned short x87;  // for long double
 
-  [[nodiscard]] bool differs() const { return (saved_ & ~status_flags) != default_control; }
+    bool operator==(const mode&) const = default;
+  };
 
-  unsigned saved_;
+  static constexpr mode default_mode{0x1F80, 0x037F};
+
+  static mode current() {
+    constexpr unsigned status_flags = 0x3F;
+    mode now{_mm_getcsr() & ~status_flags, 0};
+    asm volatile("fnstcw %0" : "=m"(now.x87));
+    return now;
+  }
+
+  static void change_to(mode wanted) {
+    if (current() == wanted) return;
+    _mm_setcsr(wanted.vector);
+    // A pending flag would trap as soon as it was unmasked.
+    asm volatile("fnclex; fldcw %0" : : "m"(wanted.x87));
+  }
+
+  mode saved_ = current();
 };
 
 }  // namespace tally::detail

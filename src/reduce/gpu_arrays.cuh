@@ -40,6 +40,10 @@ struct array_source {
     constexpr int tiles_between_drains = (Collector::interval - 1) / (loads * terms_in_load);
     static_assert(tiles_between_drains > 0);
     int tiles = 0;
+#ifdef TUNE_AHEAD
+    uint4 ahead[loads];
+    if (load_count > 0) for (std::uint32_t k = 0; k < loads; ++k) ahead[k] = load_once(body + min(blockIdx.x * loads_in_tile + threadIdx.x + k * block_threads, load_count - 1));
+#endif
     for (std::uint32_t tile = blockIdx.x * loads_in_tile; tile < load_count;
          tile += gridDim.x * loads_in_tile) {
       const std::uint32_t mine = tile + threadIdx.x;
@@ -47,7 +51,12 @@ struct array_source {
       TALLY_DETAIL_UNROLL
       for (std::uint32_t k = 0; k < loads; ++k) {
         // Past the end it loads the last again, so that no branch comes between the loads.
+#ifdef TUNE_AHEAD
+        loaded[k] = ahead[k];
+        ahead[k] = load_once(body + min(mine + gridDim.x * loads_in_tile + k * block_threads, load_count - 1));
+#else
         loaded[k] = load_once(body + min(mine + k * block_threads, load_count - 1));
+#endif
       }
       if (tiles++ == tiles_between_drains) {
         collector.drain();

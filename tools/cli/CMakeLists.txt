@@ -1,0 +1,53 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+# The benchmarks time these very loops.
+add_library(tally_pi_methods STATIC pi_methods.cpp)
+tally_compile_as_cuda(pi_methods.cpp)
+target_include_directories(tally_pi_methods PUBLIC .)
+target_link_libraries(tally_pi_methods PUBLIC tally::tally)
+
+add_library(tally_counts STATIC count.cpp)
+target_include_directories(tally_counts PUBLIC .)
+target_link_libraries(tally_counts PRIVATE fmt::fmt)
+
+add_executable(tally_command compile.cpp info.cpp main.cpp pi.cpp progress.cpp)
+target_include_directories(tally_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(tally_command PRIVATE tally_counts tally_pi_methods CLI11::CLI11 fmt::fmt
+                                            nlohmann_json::nlohmann_json)
+
+set(command_directory ${PROJECT_BINARY_DIR}/bin)
+file(RELATIVE_PATH installed_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH installed_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(built_headers ${PROJECT_SOURCE_DIR}/include)
+get_target_property(built_library tally_library LIBRARY_OUTPUT_DIRECTORY)
+set_target_properties(
+  tally_command
+  PROPERTIES OUTPUT_NAME tally
+             EXPORT_NAME command
+             RUNTIME_OUTPUT_DIRECTORY ${command_directory}
+             INSTALL_RPATH "$ORIGIN/${installed_library}")
+
+list(JOIN CMAKE_CUDA_ARCHITECTURES " " cuda_architectures)
+list(JOIN TALLY_CXX_FP_FLAGS " " host_flags)
+string(JOIN " " nvcc_flags ${TALLY_NVCC_FLAGS} ${TALLY_NVCC_FP_FLAGS})
+# A user's kernels are built for the same GPUs as the library's.
+set(nvcc_architecture_flags "")
+foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
+  if(architecture MATCHES "^([0-9]+[a-z]?)(-real|-virtual)?$")
+    set(from " -gencode=arch=compute_${CMAKE_MATCH_1}")
+    if(NOT CMAKE_MATCH_2 STREQUAL "-virtual")
+      string(APPEND nvcc_architecture_flags "${from},code=sm_${CMAKE_MATCH_1}")
+    endif()
+    if(NOT CMAKE_MATCH_2 STREQUAL "-real")
+      string(APPEND nvcc_architecture_flags "${from},code=compute_${CMAKE_MATCH_1}")
+    endif()
+  else()
+    string(APPEND nvcc_architecture_flags " -arch=${architecture}")
+  endif()
+endforeach()
+configure_file(build_settings.hpp.in build_settings.hpp @ONLY)
+
+foreach(target tally_pi_methods tally_counts tally_command)
+  tally_strict_warnings(${target})
+endforeach()

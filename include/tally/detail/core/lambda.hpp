@@ -49,18 +49,10 @@ struct lambda_pair {
   [[nodiscard]] const Host& tally_host_half() const { return host; }
   [[nodiscard]] const Device& tally_device_half() const { return device; }
 
-  // For callers other than a back end, such as another TALLY_LAMBDA that captured this one.
-#if defined(__NVCC__)
-#pragma nv_exec_check_disable
-#endif
+  // So that host code can call it like any lambda.
   template <class... Arguments>
-  TALLY_DETAIL_INLINE std::invoke_result_t<const Host&, Arguments...> operator()(
-      Arguments&&... arguments) const {
-#if defined(__CUDA_ARCH__)
-    return device(static_cast<Arguments&&>(arguments)...);
-#else
-    return host(static_cast<Arguments&&>(arguments)...);
-#endif
+  decltype(auto) operator()(Arguments&&... arguments) const {
+    return host(std::forward<Arguments>(arguments)...);
   }
 };
 

@@ -32,7 +32,7 @@ struct rng_caller {
     return {seed, step, device_half(f)};
   }
 
-  std::invoke_result_t<const F&, index_t, rng&> operator()(index_t i) const {
+  std::invoke_result_t<F&, index_t, rng&> operator()(index_t i) const {
     rng r(seed, i, step);
     return f(i, r);
   }

@@ -12,8 +12,9 @@ namespace tally::detail {
 
 [[noreturn]] TALLY_API void throw_lambda_needs_nvcc();
 
+// Not through const, which the host's stand-in for a __device__ lambda does not accept.
 template <class F>
-using term_of = std::remove_cvref_t<decltype(std::declval<const host_half_t<F>&>()(index_t{}))>;
+using term_of = std::remove_cvref_t<decltype(std::declval<host_half_t<F>&>()(index_t{}))>;
 
 inline namespace TALLY_DETAIL_COMPILER {
 

@@ -1,0 +1,3 @@
+#include "integrand.hpp"
+
+TALLY_FUNCTION double integrand(double x) { return 4 / (1 + x * x); }

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <tally/core.hpp>
+
+TALLY_FUNCTION double integrand(double x);

@@ -1,0 +1,187 @@
+// What only a GPU has: streams, graphs, two kinds of memory, and failures that come late.
+#include <curand_kernel.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <iostream>
+
+#include "support/back_ends.hpp"
+
+namespace tally::test {
+namespace {
+
+using gpu_calls = needs_gpu;
+
+#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
+
+class own_stream {
+ public:
+  own_stream() { EXPECT_EQ(cudaStreamCreateWithFlags(&on.stream, cudaStreamNonBlocking), cudaSuccess); }
+  ~own_stream() { EXPECT_EQ(cudaStreamDestroy(on.stream), cudaSuccess); }
+  own_stream(const own_stream&) = delete;
+  own_stream& operator=(const own_stream&) = delete;
+
+  gpu on;
+};
+
+TALLY_GPU_TEST(gpu_calls, refuse_memory_of_the_other_side) {
+  std::vector<double> host{1, 2};
+  const buffer<double> device(gpu{}, host);
+  const auto host_memory = fails_with(failure::invalid_argument, "host memory");
+  EXPECT_THAT([&] { return sum(gpu{}, host); }, host_memory);
+  EXPECT_THAT([&] { return dot(gpu{}, device, host); }, host_memory);
+  EXPECT_THAT([&] { return reduce(gpu{}, host, minimum{}); }, host_memory);
+  EXPECT_THAT([&] { sum_into(gpu{}, host.data(), device); }, host_memory);
+  EXPECT_THAT([&] { return sum(cpu{}, device); }, fails_with(failure::invalid_argument, "GPU memory"));
+  EXPECT_EQ(sum(gpu{}, device), 3);
+}
+
+TALLY_GPU_TEST(gpu_calls, take_pinned_and_managed_memory) {
+  double* pinned = nullptr;
+  double* managed = nullptr;
+  ASSERT_CUDA(cudaMallocHost(&pinned, sizeof(double)));
+  ASSERT_CUDA(cudaMallocManaged(&managed, 2 * sizeof(double)));
+  managed[0] = managed[1] = 2;
+  sum_into(gpu{}, pinned, span(managed, 2));
+  synchronize(gpu{});
+  EXPECT_EQ(*pinned, 4);
+  EXPECT_EQ(sum(cpu{}, span(managed, 2)), 4);
+  ASSERT_CUDA(cudaFree(managed));
+  ASSERT_CUDA(cudaFreeHost(pinned));
+}
+
+TALLY_GPU_TEST(gpu_calls, take_extended_lambdas) {
+  EXPECT_EQ(sum(gpu{}, 5, [] __host__ __device__(index_t i) { return i; }), 10);
+  EXPECT_EQ(sum(gpu{}, 5, [] __device__(index_t i) -> index_t { return i; }), 10);
+}
+
+TALLY_GPU_TEST(gpu_calls, that_do_not_block_return_while_the_stream_is_held) {
+  const own_stream stream;
+  buffer<double> total(stream.on, 1);
+  const auto one = TALLY_LAMBDA((index_t) { return 1.0; });
+  const auto queue_work = [&] {
+    for_each(stream.on, 10, one);
+    sum_into(stream.on, total.data(), 100'000, one);
+  };
+  queue_work();  // loads the kernels
+
+  std::atomic<bool> released = false;
+  const auto hold = [](void* flag) { static_cast<std::atomic<bool>*>(flag)->wait(false); };
+  ASSERT_CUDA(cudaLaunchHostFunc(stream.on.stream, hold, &released));
+  queue_work();
+  EXPECT_EQ(cudaStreamQuery(stream.on.stream), cudaErrorNotReady);
+  released = true;
+  released.notify_all();
+  EXPECT_EQ(total.to_host()[0], 100'000);
+}
+
+TALLY_GPU_TEST(gpu_calls, on_many_streams_keep_apart) {
+  constexpr index_t size = 200'000;
+  const own_stream streams[8];
+  buffer<double> totals(gpu{}, 64);
+  for (int k = 0; k < 64; ++k) {
+    sum_into(streams[k % 8].on, totals.data() + k, size, TALLY_LAMBDA((index_t) { return 1.0 * k; }));
+  }
+  for (const own_stream& stream : streams) synchronize(stream.on);
+  int k = 0;
+  for (const double total : totals.to_host()) EXPECT_EQ(total, size * k++);
+}
+
+TALLY_GPU_TEST(gpu_calls, report_an_overflow_on_its_own_stream) {
+  const own_stream failing;
+  const own_stream other;
+  const buffer<std::int64_t> x(gpu{}, {INT64_MAX, 1});
+  buffer<std::int64_t> total(gpu{}, 1);
+  sum_into(failing.on, total.data(), x);
+  ASSERT_CUDA(cudaDeviceSynchronize());
+  EXPECT_EQ(sum(other.on, span(x.data(), 1)), INT64_MAX);
+  synchronize(other.on);
+  EXPECT_THAT([&] { synchronize(failing.on); }, fails_with(failure::overflow, "64 bits"));
+  synchronize(failing.on);
+}
+
+TALLY_GPU_TEST(gpu_calls, replay_from_a_graph_beside_other_calls) {
+  constexpr index_t size = 300'000;
+  const own_stream captured;
+  const own_stream replayed;
+  buffer<double> terms(gpu{}, size);
+  buffer<double> totals(gpu{}, 2);
+  const auto x = terms.view();
+
+  for (int graphs = 1; graphs <= 2; ++graphs) {
+    ASSERT_CUDA(cudaStreamBeginCapture(captured.on.stream, cudaStreamCaptureModeGlobal));
+    for_each(captured.on, size, TALLY_LAMBDA((index_t i) { x[i] += 1; }));
+    sum_into(captured.on, totals.data(), terms);
+    sum_into(captured.on, totals.data() + 1, size, TALLY_LAMBDA((index_t i) { return -x[i]; }));
+    EXPECT_THAT([&] { return sum(captured.on, terms); }, fails_with(failure::invalid_argument, "graph"));
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    ASSERT_CUDA(cudaStreamEndCapture(captured.on.stream, &graph));
+    ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    for (int replay = 0; replay < 10; ++replay) {
+      ASSERT_CUDA(cudaGraphLaunch(runnable, replayed.on.stream));
+      EXPECT_EQ(sum(captured.on, size, TALLY_LAMBDA((index_t) { return 0.5; })), size / 2);
+    }
+    synchronize(replayed.on);
+    EXPECT_THAT(totals.to_host(), testing::ElementsAre(10 * graphs * size, -10 * graphs * size));
+    ASSERT_CUDA(cudaGraphExecDestroy(runnable));
+  }
+}
+
+// The GPU numbers its launches.
+TALLY_GPU_TEST(gpu_calls, cut_a_long_call_into_several_launches) {
+  const auto launch_number = [] __device__(index_t) -> std::uint64_t {
+    std::uint64_t grid = 0;
+    asm("mov.u64 %0, %%gridid;" : "=l"(grid));
+    return grid;
+  };
+  const auto [first, last] = reduce(gpu{}, 1e9, launch_number, minimum{}, maximum{});
+  EXPECT_GE(last - first, 2U);
+}
+
+TALLY_GPU_TEST(gpu_calls, draw_the_words_of_curand) {
+  const auto differs = [] __device__(index_t i) -> bool {
+    curandStatePhilox4_32_10_t state;
+    curand_init(99, static_cast<unsigned long long>(i), 0, &state);
+    rng r(99, i);
+    bool any_differs = false;
+    for (int k = 0; k < 9; ++k) any_differs |= curand(&state) != r.bits();
+    return any_differs;
+  };
+  EXPECT_EQ(count(gpu{}, {index_t{1} << 40, (index_t{1} << 40) + 1000}, differs), 0);
+}
+
+// These ruin or replace the context, so each runs in a process of its own.
+class gpu_deaths : public needs_gpu {
+ protected:
+  gpu_deaths() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
+
+TALLY_GPU_TEST(gpu_deaths, a_fault_in_a_kernel_is_reported_by_synchronize) {
+  const span<int> nowhere(nullptr, 10);
+  const auto write = TALLY_LAMBDA((index_t i) { nowhere[i] = 1; });
+  const auto fault = [&] {
+    for_each(gpu{}, 10, write);
+    try {
+      synchronize(gpu{});
+    } catch (const exception& error) {
+      std::cerr << error.what();
+      std::_Exit(error.cause() == failure::gpu_error ? 3 : 4);
+    }
+  };
+  EXPECT_EXIT(fault(), testing::ExitedWithCode(3), "illegal memory access.*tally::buffer");
+}
+
+TALLY_GPU_TEST(gpu_deaths, calls_work_after_a_reset) {
+  const auto one = TALLY_LAMBDA((index_t) { return 1.0; });
+  const auto sum_twice = [&] {
+    const double before = sum(gpu{}, 100'000, one);
+    const bool reset = cudaDeviceReset() == cudaSuccess;
+    std::_Exit(reset && before + sum(gpu{}, 100'000, one) == 200'000 ? 3 : 4);
+  };
+  EXPECT_EXIT(sum_twice(), testing::ExitedWithCode(3), "");
+}
+
+}  // namespace
+}  // namespace tally::test

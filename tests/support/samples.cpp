@@ -1,0 +1,141 @@
+#include "support/samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <random>
+
+namespace tally::test {
+namespace {
+
+using engine = std::mt19937_64;
+
+int between(engine& random, int least, int most) {
+  return std::uniform_int_distribution(least, most)(random);
+}
+
+template <class T>
+T read_number(const std::string& text) {
+  return static_cast<T>(std::strtod(text.c_str(), nullptr));
+}
+
+template <class T>
+void append_run(engine& random, std::vector<T>& terms, std::size_t length) {
+  using limits = std::numeric_limits<T>;
+  constexpr int lowest = limits::min_exponent - limits::digits;
+  constexpr int highest = limits::max_exponent - 1;
+  // Widths on either side of each change of method, on the CPU and the GPU.
+  constexpr int widths[] = {0, 0, 1, 10, 25, 34, 40, 60, 70, 110, 160, 200, 3000};
+  const int width = std::min(widths[random() % std::size(widths)], highest - lowest);
+  const int starts[] = {lowest, highest - width, -width / 2, between(random, lowest, highest - width)};
+  const int start = starts[random() % std::size(starts)];
+  const int signs = between(random, 0, 2);
+  const bool zeros = random() % 3 == 0;
+  const bool full = random() % 4 == 0;  // all ones, which carry soonest
+  for (std::size_t i = 0; i < length; ++i) {
+    const std::uint64_t bits = full ? ~std::uint64_t{0} : random() | (std::uint64_t{1} << 63);
+    const auto significand = static_cast<T>(bits >> (64 - limits::digits));
+    T x = std::ldexp(significand, between(random, start, start + width) + 1 - limits::digits);
+    if (zeros && random() % 4 == 0) x = 0;
+    terms.push_back((signs == 2 ? random() % 2 == 0 : signs == 0) ? x : -x);
+  }
+}
+
+template <class T>
+std::vector<T> random_runs(engine& random, std::size_t size) {
+  std::vector<T> terms;
+  const std::size_t runs = random() % 2 == 0 ? 1 : 2 + (random() % 3);
+  for (std::size_t k = 1; k <= runs; ++k) append_run(random, terms, (size * k / runs) - terms.size());
+  return terms;
+}
+
+std::size_t random_size(engine& random) {
+  return random() % (std::size_t{1} << between(random, 3, 14));
+}
+
+// The places of the terms to add again negated, in a new order: none, or all but the least few.
+template <class T>
+std::vector<std::size_t> places_to_cancel(engine& random, const std::vector<T>& terms) {
+  std::vector<std::size_t> places(random() % 4 == 0 ? 0 : terms.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::sort(places, std::greater(), [&](std::size_t i) { return std::abs(terms[i]); });
+  places.resize(places.size() - std::min<std::size_t>(places.size(), random() % 4));
+  if (random() % 2 == 0) std::ranges::shuffle(places, random);
+  return places;
+}
+
+}  // namespace
+
+std::string beside_tests(const std::string& path) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / path;
+}
+
+template <class T>
+std::vector<T> known_sum<T>::in_order() const {
+  std::vector<T> terms;
+  for (const auto& [term, repeats] : runs) terms.insert(terms.end(), repeats, term);
+  return terms;
+}
+
+template <class T>
+std::vector<T> known_sum<T>::shuffled(std::uint64_t seed) const {
+  engine random(seed);
+  std::vector<T> terms = in_order();
+  // Where the last run is all but one of the terms, placing that one is a whole shuffle.
+  if (!runs.empty() && runs.back().second + 1 >= terms.size()) {
+    std::swap(terms[0], terms[random() % terms.size()]);
+  } else {
+    std::ranges::shuffle(terms, random);
+  }
+  return terms;
+}
+
+template <class T>
+std::vector<known_sum<T>> known_sums() {
+  std::vector<known_sum<T>> cases;
+  for (const auto& entry : nlohmann::json::parse(std::ifstream(beside_tests("sums.json")))) {
+    if (entry["type"] != (sizeof(T) == 4 ? "f32" : "f64")) continue;
+    known_sum<T> known{entry["name"], {}, read_number<T>(entry["sum"])};
+    for (const auto& run : entry["terms"]) known.runs.emplace_back(read_number<T>(run[0]), run[1]);
+    cases.push_back(known);
+  }
+  if (cases.empty()) throw std::runtime_error("sums.json has no cases of this type");
+  return cases;
+}
+
+template <class T>
+std::vector<T> random_terms(std::uint64_t seed) {
+  engine random(seed);
+  std::vector<T> terms = random_runs<T>(random, random_size(random));
+  for (const std::size_t i : places_to_cancel(random, terms)) terms.push_back(-terms[i]);
+  return terms;
+}
+
+template <class T>
+std::pair<std::vector<T>, std::vector<T>> random_factors(std::uint64_t seed) {
+  engine random(seed);
+  std::vector<T> x = random_runs<T>(random, random_size(random));
+  std::vector<T> y = random_runs<T>(random, x.size());
+  std::vector<long double> products(x.size());
+  std::ranges::transform(x, y, products.begin(), std::multiplies<long double>());
+  for (const std::size_t i : places_to_cancel(random, products)) {
+    x.push_back(-y[i]);
+    y.push_back(T{x[i]});
+  }
+  return {x, y};
+}
+
+#define TALLY_INSTANTIATE(T)                           \
+  template struct known_sum<T>;                        \
+  template std::vector<known_sum<T>> known_sums();     \
+  template std::vector<T> random_terms(std::uint64_t); \
+  template std::pair<std::vector<T>, std::vector<T>> random_factors(std::uint64_t);
+TALLY_INSTANTIATE(float)
+TALLY_INSTANTIATE(double)
+
+}  // namespace tally::test

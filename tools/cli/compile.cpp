@@ -1,0 +1,144 @@
+#include "compile.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <initializer_list>
+#include <sstream>
+#include <system_error>
+
+#include "build_settings.hpp"
+#include "usage_error.hpp"
+
+namespace tally::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using words = std::vector<std::string>;
+using names = std::initializer_list<std::string_view>;
+
+void append_words(words& command, const std::string& text) {
+  std::istringstream in(text);
+  for (std::string word; in >> word;) command.push_back(word);
+}
+
+bool has(const words& arguments, names flags) {
+  return std::ranges::find_first_of(arguments, flags) != arguments.end();
+}
+
+bool has_prefix(const words& arguments, names prefixes) {
+  const auto starts = [](const std::string& a, std::string_view b) { return a.starts_with(b); };
+  return std::ranges::find_first_of(arguments, prefixes, starts) != arguments.end();
+}
+
+bool names_cuda_source(const words& arguments) {
+  std::string_view previous;
+  for (const std::string& argument : arguments) {
+    const bool cuda_file = argument.ends_with(".cu") && previous != "-o";
+    if (cuda_file || (previous == "-x" && argument == "cu") || argument == "-x=cu") return true;
+    previous = argument;
+  }
+  return false;
+}
+
+words compiler_from(const char* variable, const std::string& otherwise) {
+  words command;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started
+  if (const char* chosen = std::getenv(variable)) append_words(command, chosen);
+  return command.empty() ? words{otherwise} : command;
+}
+
+struct locations {
+  std::string headers;
+  std::string library;
+};
+
+// Relative to the command itself, so that an installed tree can be moved.
+locations find_tally() {
+  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+  const auto from_here = [&](const char* path) { return (here / path).lexically_normal(); };
+  for (const auto& [headers, library] :
+       {std::pair{build::installed_headers, build::installed_library},
+        std::pair{build::built_headers, build::built_library}}) {
+    if (fs::exists(from_here(headers) / "tally/tally.hpp")) {
+      return {from_here(headers), from_here(library)};
+    }
+  }
+  throw std::runtime_error(fmt::format("tally's headers are not in {}: install tally again",
+                                       from_here(build::installed_headers).string()));
+}
+
+words host_command(language source) {
+  words command = source == language::c ? compiler_from("TALLY_CC", "cc")
+                                        : compiler_from("TALLY_CXX", "c++");
+  if (source == language::cxx) command.emplace_back("-std=c++20");
+  append_words(command, build::host_flags);
+  return command;
+}
+
+words nvcc_command(const words& arguments) {
+  words command = compiler_from("TALLY_NVCC", fs::exists(build::nvcc) ? build::nvcc : "nvcc");
+  append_words(command, build::nvcc_flags);
+  // nvcc warns about an option that is given twice.
+  if (has_prefix(arguments, {"-std", "--std"})) std::erase(command, "-std=c++20");
+  if (has_prefix(arguments, {"-fmad", "--fmad"})) std::erase(command, "--fmad=false");
+  if (!has_prefix(arguments, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
+    append_words(command, build::nvcc_architecture_flags);
+  }
+  return command;
+}
+
+words full_command(language source, bool with_nvcc, const words& arguments) {
+  const locations tally = find_tally();
+  words command = with_nvcc ? nvcc_command(arguments) : host_command(source);
+  // Unoptimized, a lambda's loop is not vector code.
+  if (!has_prefix(arguments, {"-O", "--optimize"})) command.emplace_back("-O2");
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  command.push_back("-I" + tally.headers);
+  const bool links = !has(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-dc", "-dw",
+                                      "-ptx", "-cubin", "-fatbin", "-dlink", "--compile"});
+  if (links) {
+    command.insert(command.end(), {"-L" + tally.library, "-ltally", "-Xlinker", "-rpath", "-Xlinker",
+                                   tally.library});
+  }
+  return command;
+}
+
+std::string quoted_for_shell(const std::string& word) {
+  if (!word.empty() && word.find_first_of(" \t\n'\"\\$`!*?()[]{}<>|&;#~") == std::string::npos) {
+    return word;
+  }
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+[[noreturn]] void become(words command) {
+  std::vector<char*> pointers;
+  for (std::string& word : command) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  throw std::runtime_error(fmt::format(
+      "cannot run {} ({}): install it, or name a compiler in TALLY_CC, TALLY_CXX or TALLY_NVCC",
+      command[0], std::generic_category().message(errno)));
+}
+
+}  // namespace
+
+void run_compiler(language source, words arguments) {
+  const bool show = std::erase(arguments, "--show") > 0;
+  const bool with_nvcc = std::erase(arguments, "--cuda") > 0 || names_cuda_source(arguments);
+  if (arguments.empty() && !show) {
+    throw usage_error("nothing to compile: try `tally c++ program.cpp -o program`");
+  }
+  words command = full_command(source, with_nvcc, arguments);
+  if (!show) become(command);
+  std::ranges::transform(command, command.begin(), quoted_for_shell);
+  fmt::print("{}\n", fmt::join(command, " "));
+}
+
+}  // namespace tally::cli

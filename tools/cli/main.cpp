@@ -1,0 +1,138 @@
+// The tally command: its options, its help and its exit status.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <iostream>
+#include <system_error>
+#include <tally/core.hpp>
+
+#include "compile.hpp"
+#include "info.hpp"
+#include "pi.hpp"
+#include "usage_error.hpp"
+
+namespace tally::cli {
+namespace {
+
+constexpr int work_failed = 1;
+constexpr int bad_usage = 2;
+
+void add_pi(CLI::App& app, pi_options& options) {
+  CLI::App& pi = *app.add_subcommand("pi", "Estimate pi, with the same bits on any hardware");
+  pi.add_option("--method", options.method, "Random darts, or the midpoint rule")
+      ->check(CLI::IsMember({"darts", "midpoint"}))
+      ->type_name("")
+      ->capture_default_str();
+  pi.add_option("--samples", options.samples, "Darts or steps: 1e10, 10_000, 10,000,000, 2^30, 5G")
+      ->type_name("N")
+      ->capture_default_str();
+  pi.add_option("--seed", options.seed, "Chooses the darts")->type_name("S")->default_str("1");
+  pi.add_option("--device", options.device, "auto takes a GPU if there is one")
+      ->check(CLI::IsMember({"auto", "cpu", "gpu"}))
+      ->type_name("")
+      ->capture_default_str();
+  pi.add_option("--threads", options.threads, "Run on this many CPU threads; 0 for OpenMP's count")
+      ->type_name("T");
+  pi.add_flag("--json", options.json, "Print one JSON object");
+  pi.footer(R"(Examples:
+  tally pi --samples 1e10 --seed 7
+  tally pi --method midpoint --samples 2^30 --threads 1
+  tally pi --device gpu --json)");
+  pi.callback([&] { run_pi(options); });
+}
+
+void add_info(CLI::App& app, bool& json) {
+  CLI::App& info = *app.add_subcommand("info", "Show what this machine and this build have");
+  info.add_flag("--json", json, "Print one JSON object");
+  info.footer("Examples:\n  tally info\n  tally info --json");
+  info.callback([&] { run_info(json); });
+}
+
+// These take their arguments past the parser, which only lists them.
+constexpr const char* compiler_help = R"(Compile and link against tally
+Usage: tally cc|c++ [--show] [--cuda] ARGS...
+
+ARGS go to the compiler: cc, c++, or for .cu files nvcc. TALLY_CC, TALLY_CXX and
+TALLY_NVCC name others. It optimizes with -O2 unless ARGS hold another level.
+
+Options:
+  --show    Print the command, and do not run it
+  --cuda    Use nvcc with no .cu file, as to link objects that it compiled
+
+Examples:
+  tally c++ sum.cpp -o sum
+  tally c++ sum.cu -o sum
+  tally c++ -rdc=true main.cu integrand.cu -o pi
+  TALLY_CXX=clang++ tally c++ -c sum.cpp
+)";
+
+void run(const std::vector<std::string>& arguments) {
+  if (!arguments.empty() && (arguments[0] == "cc" || arguments[0] == "c++")) {
+    if (arguments.size() == 2 && (arguments[1] == "--help" || arguments[1] == "-h")) {
+      fmt::print("{}", compiler_help);
+    } else {
+      run_compiler(arguments[0] == "cc" ? language::c : language::cxx,
+                   {arguments.begin() + 1, arguments.end()});
+    }
+    return;
+  }
+
+  CLI::App app("Exact parallel sums: the same bits on one core or a GPU", "tally");
+  app.set_version_flag("--version", "tally " + version());
+  app.require_subcommand(0, 1);
+  pi_options pi;
+  add_pi(app, pi);
+  bool info_as_json = false;
+  add_info(app, info_as_json);
+  app.add_subcommand("cc", "Compile and link C against tally");
+  app.add_subcommand("c++", "Compile and link C++ or CUDA against tally");
+  app.footer(R"(Examples:
+  tally pi --samples 1e9
+  tally c++ program.cpp -o program
+  tally pi --help
+
+Exit status: 0 success, 1 the work failed, 2 bad usage or input)");
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    const auto given = app.get_subcommands();
+    throw usage_error(fmt::format("{}; see `tally {}--help`", error.what(),
+                                  given.empty() ? "" : given[0]->get_name() + " "));
+  }
+  if (app.get_subcommands().empty()) {
+    throw usage_error("choose a command: pi, info, cc or c++; see `tally --help`");
+  }
+}
+
+// One line, whatever the user's text held. It allocates nothing, since memory may have run out.
+int fail(std::string_view message, int status) {
+  std::cerr << "tally: ";
+  for (const char c : message) std::cerr << (c == '\n' || c == '\r' ? ' ' : c);
+  std::cerr << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace tally::cli
+
+int main(int argc, char** argv) {
+  using namespace tally::cli;
+  try {
+    run({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot write the result");
+    }
+    return 0;
+  } catch (const usage_error& error) {
+    return fail(error.what(), bad_usage);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory: free some, or raise the limit that `ulimit -v` shows", work_failed);
+  } catch (const std::exception& error) {
+    return fail(error.what(), work_failed);
+  }
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace tally::cli {
+
+// The options of `tally pi`, as typed.
+struct pi_options {
+  std::string method = "darts";
+  std::string samples = "1e8";
+  std::optional<std::string> seed;
+  std::string device = "auto";
+  std::optional<std::string> threads;
+  bool json = false;
+};
+
+void run_pi(const pi_options& options);
+
+}  // namespace tally::cli
