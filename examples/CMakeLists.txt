@@ -11,5 +11,5 @@ endfunction()
 
 tally_example(first_sum "0.1\n18.997896413853898" first_sum.cpp)
 tally_example(darts "3.1410808" darts.cpp)
-tally_example(two_files "3.141592653589793" two_files/main.cpp two_files/integrand.cpp)
+tally_example(two_files "3.141592653589794" two_files/main.cpp two_files/integrand.cpp)
 set_target_properties(two_files PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

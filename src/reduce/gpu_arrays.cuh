@@ -5,14 +5,12 @@
 
 namespace tally::detail {
 
-// Reads tiles with 16-byte loads, several in flight for each thread.
+// Reads tiles with 16-byte loads, and asks for the next tile before it adds this one.
 template <class T>
 struct array_source {
   static constexpr int terms_in_load = sizeof(uint4) / sizeof(T);
-#ifndef TUNE_LOADS
-#define TUNE_LOADS 4
-#endif
-  static constexpr int loads = sizeof(T) >= 4 ? TUNE_LOADS : 2;
+  // On an H200, four are as fast as eight, and 1% faster than two.
+  static constexpr int loads = sizeof(T) >= 4 ? 4 : 2;
   static constexpr std::uint32_t loads_in_tile = loads * block_threads;
 
   static constexpr bool streamed = true;
@@ -39,25 +37,23 @@ struct array_source {
 
     constexpr int tiles_between_drains = (Collector::interval - 1) / (loads * terms_in_load);
     static_assert(tiles_between_drains > 0);
-    int tiles = 0;
-#ifdef TUNE_AHEAD
-    uint4 ahead[loads];
-    if (load_count > 0) for (std::uint32_t k = 0; k < loads; ++k) ahead[k] = load_once(body + min(blockIdx.x * loads_in_tile + threadIdx.x + k * block_threads, load_count - 1));
-#endif
-    for (std::uint32_t tile = blockIdx.x * loads_in_tile; tile < load_count;
-         tile += gridDim.x * loads_in_tile) {
-      const std::uint32_t mine = tile + threadIdx.x;
-      uint4 loaded[loads];
+    const std::uint32_t stride = gridDim.x * loads_in_tile;
+    // Past the end it loads the last again, so that no branch comes between the loads.
+    const auto load_tile = [&](std::uint32_t mine) {
+      tile_part part;
       TALLY_DETAIL_UNROLL
       for (std::uint32_t k = 0; k < loads; ++k) {
-        // Past the end it loads the last again, so that no branch comes between the loads.
-#ifdef TUNE_AHEAD
-        loaded[k] = ahead[k];
-        ahead[k] = load_once(body + min(mine + gridDim.x * loads_in_tile + k * block_threads, load_count - 1));
-#else
-        loaded[k] = load_once(body + min(mine + k * block_threads, load_count - 1));
-#endif
+        part.loaded[k] = load_once(body + min(mine + k * block_threads, load_count - 1));
       }
+      return part;
+    };
+    if (load_count == 0) return;
+    tile_part next = load_tile(blockIdx.x * loads_in_tile + threadIdx.x);
+    int tiles = 0;
+    for (std::uint32_t tile = blockIdx.x * loads_in_tile; tile < load_count; tile += stride) {
+      const std::uint32_t mine = tile + threadIdx.x;
+      const tile_part current = next;
+      next = load_tile(mine + stride);
       if (tiles++ == tiles_between_drains) {
         collector.drain();
         tiles = 1;
@@ -66,7 +62,7 @@ struct array_source {
       for (std::uint32_t k = 0; k < loads; ++k) {
         const std::uint32_t load = mine + k * block_threads;
         if (load < load_count) {
-          add_loaded(recipe, collector, loaded[k], first + head + index_t{load} * terms_in_load,
+          add_loaded(recipe, collector, current.loaded[k], first + head + index_t{load} * terms_in_load,
                      std::make_index_sequence<terms_in_load>{});
         }
       }
@@ -74,6 +70,10 @@ struct array_source {
   }
 
  private:
+  struct tile_part {
+    uint4 loaded[loads];
+  };
+
   TALLY_DETAIL_DEVICE static uint4 load_once(const uint4* address) {
     uint4 x;
     asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"

@@ -69,7 +69,7 @@ class Results(Case):
     # The expected figures are from tests/data/known_answers.py.
     def test_darts(self):
         got = report("pi", "--samples", "20,000,001", "--seed", "7")
-        self.assertEqual(float.fromhex(got["hex"]), float.fromhex("0x1.9225d27dc6fb7p+1"))
+        self.assertEqual(float.fromhex(got["hex"]), float.fromhex("0x1.921ccdf24e909p+1"))
         share = math.pi / 4
         self.assertAlmostEqual(got["error"], 4 * math.sqrt(share * (1 - share) / 2e7), 6)
 

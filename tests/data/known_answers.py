@@ -32,8 +32,10 @@ def uniform_pairs(seed, streams):
 
 def command_darts(seed, darts):
     w = first_blocks(seed, (darts + 1) // 2)
-    u = [((word // np.uint64(512) + 0.5) / 2**23).astype(np.float32) for word in w]
-    inside = np.stack([u[k] * u[k] + u[k + 1] * u[k + 1] < 1 for k in (0, 2)], axis=1)
+    # As integers, so that a fused multiply-add rounds only where float32 is named.
+    c = [word.astype(np.int32).astype(np.float32).astype(np.int64) for word in w]
+    rest = [(y * y - 2**62).astype(np.float32).astype(np.int64) for y in c[1::2]]
+    inside = np.stack([x * x + r < 0 for x, r in zip(c[::2], rest, strict=True)], axis=1)
     return 4 * int(inside.ravel()[:darts].sum()) / darts
 
 
@@ -81,6 +83,7 @@ def main():
     print("first_sum example", f"{math.fsum(1 / np.arange(1, 10**8 + 1)):.17g}")
     x, y = uniform_pairs(1, 10**7)
     print("darts example", f"{4 * int((x * x + y * y < 1).sum()) / 10**7:.7f}")
+    print("two_files example", f"{command_midpoint(2**26):.15f}")
     print("normals checksum", normals_checksum(1, 5000))
     print("tally pi --samples 20000001 --seed 7", command_darts(7, 20_000_001).hex())
     print("tally pi --samples 1001 --method midpoint", command_midpoint(1001).hex())

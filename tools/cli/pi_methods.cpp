@@ -1,18 +1,21 @@
 #include "pi_methods.hpp"
 
+#include <cmath>
 #include <tally/tally.hpp>
 
 namespace tally::cli {
 namespace {
 
-TALLY_FUNCTION inline int throw_dart(rng& r) {
-  const auto x = r.uniform<float>();
-  const auto y = r.uniform<float>();
-  return x * x + y * y < 1 ? 1 : 0;
+// Each word is a coordinate in a square from -2^31 to 2^31. That takes half the instructions of
+// scaling to (0, 1), and float's rounding biases pi by less than 1e-7.
+TALLY_FUNCTION inline unsigned throw_dart(rng& r) {
+  const auto x = static_cast<float>(static_cast<std::int32_t>(r.bits()));
+  const auto y = static_cast<float>(static_cast<std::int32_t>(r.bits()));
+  return std::signbit(std::fma(x, x, std::fma(y, y, -0x1p62F))) ? 1 : 0;
 }
 
 // One Philox block is enough for two darts, so darts 2i and 2i + 1 come from stream i.
-int first_of_pair(std::uint64_t seed, index_t dart) {
+index_t first_of_pair(std::uint64_t seed, index_t dart) {
   rng r(seed, dart / 2);
   return throw_dart(r);
 }
@@ -21,10 +24,11 @@ int first_of_pair(std::uint64_t seed, index_t dart) {
 
 index_t dart_hits(any on, std::uint64_t seed, range darts) {
   const auto both = TALLY_LAMBDA((index_t, rng & r) {
-    const int first = throw_dart(r);
+    const unsigned first = throw_dart(r);
     return first + throw_dart(r);
   });
-  index_t hits = sum(on, range{darts.first / 2, darts.last / 2}, with_rng(seed, both));
+  const range pairs{darts.first / 2, darts.last / 2};
+  auto hits = static_cast<index_t>(sum(on, pairs, with_rng(seed, both)));
   // An odd end cuts a pair in two.
   if (darts.first % 2 == 1) hits -= first_of_pair(seed, darts.first);
   if (darts.last % 2 == 1) hits += first_of_pair(seed, darts.last);

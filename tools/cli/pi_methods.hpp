@@ -8,7 +8,7 @@
 
 namespace tally::cli {
 
-// How many of these darts, thrown at the unit square, land inside the unit circle.
+// How many of these darts, thrown at a square, land inside its circle.
 index_t dart_hits(any on, std::uint64_t seed, range darts);
 
 // Past this, the middle of a step is no longer a double.

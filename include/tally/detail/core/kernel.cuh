@@ -16,8 +16,8 @@ inline constexpr unsigned all_lanes = 0xFFFFFFFFU;
 // Enough for a thread on each word of a long accumulator, and few enough that barriers are cheap.
 inline constexpr int block_threads = 256;
 inline constexpr int block_warps = block_threads / warp_lanes;
-// Bounds a launch's scratch memory. An H200 holds 1,056 blocks at once.
-inline constexpr int max_blocks = 2048;
+// Bounds a launch's scratch memory. It is about eight waves on an H200.
+inline constexpr int max_blocks = 8192;
 
 TALLY_DETAIL_DEVICE int thread_in_block() { return static_cast<int>(threadIdx.x); }
 

@@ -13,7 +13,7 @@
 namespace tally::detail {
 
 // For sums that need no drain. It keeps a round's offsets within 32 bits.
-inline constexpr int longest_interval = 2048;
+inline constexpr int longest_interval = 1024;
 
 TALLY_DETAIL_DEVICE int upper_word(double x) { return __double2hiint(x); }
 TALLY_DETAIL_DEVICE int upper_word(float x) { return __float_as_int(x); }

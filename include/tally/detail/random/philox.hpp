@@ -10,17 +10,24 @@ struct philox_block {
   Word w0, w1, w2, w3;
 };
 
+inline constexpr std::uint32_t philox_rounds = 10;
+
 struct philox_key {
   std::uint32_t k0, k1;
+
+  // The key of one round.
+  TALLY_DETAIL_INLINE philox_key operator[](std::uint32_t round) const {
+    return {k0 + round * 0x9E3779B9U, k1 + round * 0xBB67AE85U};
+  }
 };
 
-inline constexpr int philox_rounds = 10;
-
 // `Lanes` gives the arithmetic, so that the same rounds run on a word and on a vector of words.
-template <class Lanes, class Word>
-TALLY_DETAIL_INLINE void philox(philox_block<Word>& x, philox_key key) {
+// `keys` is a philox_key, or an array of the keys of its rounds.
+template <class Lanes, class Word, class Keys>
+TALLY_DETAIL_INLINE void philox(philox_block<Word>& x, const Keys& keys) {
   TALLY_DETAIL_UNROLL
-  for (int round = 0; round < philox_rounds; ++round) {
+  for (std::uint32_t round = 0; round < philox_rounds; ++round) {
+    const philox_key key = keys[round];
     Word high0, low0, high1, low1;  // NOLINT(readability-isolate-declaration)
     Lanes::multiply(x.w0, 0xD2511F53U, high0, low0);
     Lanes::multiply(x.w2, 0xCD9E8D57U, high1, low1);
@@ -28,8 +35,6 @@ TALLY_DETAIL_INLINE void philox(philox_block<Word>& x, philox_key key) {
     Lanes::mix(high0, x.w3, key.k1, x.w2);
     x.w1 = low1;
     x.w3 = low0;
-    key.k0 += 0x9E3779B9U;
-    key.k1 += 0xBB67AE85U;
   }
 }
 

@@ -29,7 +29,10 @@ struct rng_caller {
   }
 
   [[nodiscard]] device_rng_caller<device_half_t<F>> tally_device_half() const {
-    return {seed, step, device_half(f)};
+    device_rng_caller<device_half_t<F>> caller{seed, step, device_half(f), {}};
+    const philox_key key = philox_stream(seed, 0, step).key();
+    for (std::uint32_t round = 0; round < philox_rounds; ++round) caller.keys[round] = key[round];
+    return caller;
   }
 
   std::invoke_result_t<F&, index_t, rng&> operator()(index_t i) const {
@@ -68,9 +71,15 @@ struct device_rng_caller {
   std::uint64_t seed;
   index_t step;
   F f;
+  // As kernel arguments these cost nothing, where the compiler would derive them for each index.
+  philox_key keys[philox_rounds];
 
   __device__ auto operator()(index_t i) const {
-    rng r(seed, i, step);
+    philox_stream words(seed, i, step);
+    philox_block<std::uint32_t> first = words.counter();
+    philox<one_lane>(first, keys);
+    words.refill(first);
+    rng r(words);
     return f(i, r);
   }
 };

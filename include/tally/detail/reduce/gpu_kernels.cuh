@@ -4,9 +4,6 @@
 
 #include <tally/detail/reduce/gpu_collectors.cuh>
 
-#ifndef TUNE_MINB
-#define TUNE_MINB
-#endif
 namespace tally::detail {
 
 // Terms computed from their index.
@@ -133,7 +130,7 @@ TALLY_DETAIL_DEVICE bool is_last_block(unsigned& blocks_finished) {
 
 // `scratch` is null if this block is all there is to the reduction.
 template <class Recipe, class Source, class Destination>
-__global__ void __launch_bounds__(block_threads TUNE_MINB)
+__global__ void __launch_bounds__(block_threads)
     reduce_kernel(Recipe recipe, Source source, slice indices, scratch_for<Recipe, Source>* scratch,
                   Destination destination) {
   using collector_type = collector_for<Recipe, Source>;
@@ -150,7 +147,7 @@ __global__ void __launch_bounds__(block_threads TUNE_MINB)
   destination.take(collector, scratch);
 }
 
-// Indices a thread: enough to spread the cost of starting a block, as measured on an H100.
+// Indices for each thread, to spread the cost of starting a block.
 inline constexpr std::uint32_t for_each_run = 4;
 
 template <class F>
