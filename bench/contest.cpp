@@ -48,7 +48,8 @@ void run(benchmark::State& state, const contest& c) {
   }
   state.SetLabel(fmt::format("| {} | {} | {} | {} | {:.4g} | {:.3f} | {} |", c.work, c.peer,
                              duration(median(ours)), duration(median(theirs)),
-                             c.items / median(ours) / 1e9, ratio, right ? verdict : "WRONG RESULT"));
+                             c.items / median(ours) / 1e9, ratio,
+                             right ? verdict : "WRONG RESULT"));
 }
 
 class table_reporter : public benchmark::BenchmarkReporter {

@@ -44,13 +44,13 @@ void enter_midpoint(cpu on) {
   constexpr int steps = 200'000'000;
   const auto prepare = [=] {
     const auto got = std::make_shared<results<double>>();
-    return entrants{
-        on_wall_clock(
-            [=] { got->tally = cli::midpoint_heights(on, steps, {0, steps}).value() / steps; }),
-        on_wall_clock([=] { got->peer = openmp_midpoint_pi(steps, on.threads); }), [=] {
-          return is_near(got->tally, std::numbers::pi, 1e-15) &&
-                 is_near(got->peer, std::numbers::pi, 1e-9);
-        }};
+    return entrants{on_wall_clock([=] {
+                      got->tally = cli::midpoint_heights(on, steps, {0, steps}).value() / steps;
+                    }),
+                    on_wall_clock([=] { got->peer = openmp_midpoint_pi(steps, on.threads); }), [=] {
+                      return is_near(got->tally, std::numbers::pi, 1e-15) &&
+                             is_near(got->peer, std::numbers::pi, 1e-9);
+                    }};
   };
   enter({"midpoint pi, 2e8 steps, " + on_threads(on), "OpenMP simd", steps, 11, 1.5, prepare});
 }

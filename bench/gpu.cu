@@ -69,7 +69,8 @@ entrants prepare_sum(track& t, spread kind, int size, sum_peer peer) {
 template <class T>
 void enter_sum(track& t, int power, spread kind, sum_peer peer, std::optional<double> bar) {
   const int size = 1 << power;
-  enter({"sum of 2^" + std::to_string(power) + (sizeof(T) == 4 ? " float, " : " double, ") + name_of(kind),
+  enter({"sum of 2^" + std::to_string(power) + (sizeof(T) == 4 ? " float, " : " double, ") +
+             name_of(kind),
          peer == sum_peer::inexact ? "CUB Sum" : "CUB gpu_to_gpu", static_cast<double>(size),
          power > 24 ? 51 : 501, bar, [=, &t] { return prepare_sum<T>(t, kind, size, peer); }});
 }
@@ -96,18 +97,20 @@ void enter_sums(track& t) {
 void enter_blocking_sum(track& t, int power) {
   const int size = 1 << power;
   const auto prepare = [=, &t] {
-    const auto x = std::make_shared<buffer<double>>(make_terms<double>(t.on(), spread::narrow, size));
+    const auto x =
+        std::make_shared<buffer<double>>(make_terms<double>(t.on(), spread::narrow, size));
     const auto on_device = std::make_shared<buffer<double>>(t.on(), 1);
     double* pinned = nullptr;
     check(cudaMallocHost(&pinned, 2 * sizeof(double)));
     const std::shared_ptr<double[]> got(pinned, cudaFreeHost);
-    return entrants{on_wall_clock([=, &t] { got[0] = sum(t.on(), *x); }), on_wall_clock([=, &t] {
-                      cub_sum(t.peer(), x->data(), size, on_device->data());
-                      check(cudaMemcpyAsync(&got[1], on_device->data(), sizeof(double),
-                                            cudaMemcpyDeviceToHost, t.on().stream));
-                      check(cudaStreamSynchronize(t.on().stream));
-                    }),
-                    [=] { return got[0] == sum(cpu{}, x->to_host()) && is_near(got[1], got[0], 1e-9); }};
+    return entrants{
+        on_wall_clock([=, &t] { got[0] = sum(t.on(), *x); }), on_wall_clock([=, &t] {
+          cub_sum(t.peer(), x->data(), size, on_device->data());
+          check(cudaMemcpyAsync(&got[1], on_device->data(), sizeof(double), cudaMemcpyDeviceToHost,
+                                t.on().stream));
+          check(cudaStreamSynchronize(t.on().stream));
+        }),
+        [=] { return got[0] == sum(cpu{}, x->to_host()) && is_near(got[1], got[0], 1e-9); }};
   };
   enter({"sum of 2^" + std::to_string(power) + " double, to the host", "CUB Sum and a copy",
          static_cast<double>(size), 501, 1.5, prepare});
@@ -168,8 +171,9 @@ int run_all(int argc, char** argv) {
   const int cccl = cccl_version();
   return run_contests(
       argc, argv,
-      gpus().front().name + ", CUDA " + cuda_version() + ", CCCL " + std::to_string(cccl / 1000000) + "." + std::to_string(cccl / 1000 % 1000) +
-                  (cccl < cccl_with_reproducible_sum ? " (gpu_to_gpu needs 3.2: skipped)" : ""));
+      gpus().front().name + ", CUDA " + cuda_version() + ", CCCL " +
+          std::to_string(cccl / 1000000) + "." + std::to_string(cccl / 1000 % 1000) +
+          (cccl < cccl_with_reproducible_sum ? " (gpu_to_gpu needs 3.2: skipped)" : ""));
 }
 
 }  // namespace tally::bench

@@ -80,13 +80,17 @@ __global__ void seed_states(State* states) {
   curand_init(1, id, 0, &states[id]);
 }
 
-__device__ float4 four_uniforms(curandStatePhilox4_32_10_t& state) {
-  return curand_uniform4(&state);
+__device__ uint4 four_words(curandStatePhilox4_32_10_t& state) { return curand4(&state); }
+
+__device__ uint4 four_words(curandStateXORWOW_t& state) {
+  return {curand(&state), curand(&state), curand(&state), curand(&state)};
 }
 
-__device__ float4 four_uniforms(curandStateXORWOW_t& state) {
-  return {curand_uniform(&state), curand_uniform(&state), curand_uniform(&state),
-          curand_uniform(&state)};
+// The test that `tally pi` uses, which is cheaper than one on curand_uniform's values.
+__device__ unsigned lands_in_circle(unsigned a, unsigned b) {
+  const auto x = static_cast<float>(static_cast<int>(a));
+  const auto y = static_cast<float>(static_cast<int>(b));
+  return __float_as_uint(fmaf(x, x, fmaf(y, y, -0x1p62F))) >> 31;
 }
 
 template <class State>
@@ -100,9 +104,9 @@ __global__ void __launch_bounds__(threads)
   unsigned mine = 0;
 #pragma unroll 4
   for (int pair = 0; pair < pairs; ++pair) {
-    const float4 u = four_uniforms(state);
-    mine += (u.x * u.x) + (u.y * u.y) < 1 ? 1 : 0;
-    mine += (u.z * u.z) + (u.w * u.w) < 1 ? 1 : 0;
+    const uint4 words = four_words(state);
+    mine += lands_in_circle(words.x, words.y);
+    mine += lands_in_circle(words.z, words.w);
   }
   using block_reduce = cub::BlockReduce<unsigned long long, threads>;
   __shared__ typename block_reduce::TempStorage shared;

@@ -6,11 +6,15 @@ if(TALLY_CUDA STREQUAL "AUTO")
   find_program(TALLY_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES bin
                PATHS /usr/local/cuda)
   if(TALLY_NVCC AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-    execute_process(COMMAND ${TALLY_NVCC} --version OUTPUT_VARIABLE nvcc_version)
-    if(nvcc_version MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 12)
-      set(CMAKE_CUDA_COMPILER ${TALLY_NVCC} CACHE FILEPATH "CUDA compiler" FORCE)
+    # An nvcc may be older than CUDA 12, or refuse this machine's host compiler.
+    execute_process(
+      COMMAND ${TALLY_NVCC} -std=c++20 -x cu -c /dev/null -o ${PROJECT_BINARY_DIR}/nvcc_probe.o
+      RESULT_VARIABLE failed ERROR_VARIABLE complaint)
+    if(failed)
+      message(WARNING "tally builds for the CPU only: ${TALLY_NVCC} cannot compile C++20.\n"
+                      "${complaint}")
     else()
-      message(WARNING "${TALLY_NVCC} is older than CUDA 12, so tally builds for the CPU only")
+      set(CMAKE_CUDA_COMPILER ${TALLY_NVCC} CACHE FILEPATH "CUDA compiler" FORCE)
     endif()
   endif()
   if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})

@@ -6,7 +6,7 @@ int main() {
   constexpr tally::index_t darts = 10'000'000;
   constexpr std::uint64_t seed = 1;
 
-  const auto lands_in_circle = TALLY_LAMBDA((tally::index_t, tally::rng & r) {
+  const auto lands_in_circle = TALLY_LAMBDA((tally::index_t, tally::rng& r) {
     const double x = r.uniform();
     const double y = r.uniform();
     return x * x + y * y < 1;

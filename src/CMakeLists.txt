@@ -52,11 +52,12 @@ target_compile_definitions(
   tally_library
   PRIVATE TALLY_VERSION_TEXT="${PROJECT_VERSION}"
           "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-# -fno-fast-math overrides a parent project's flags, which would break the exact arithmetic.
+# A parent project may ask for fast-math, which would break the exact arithmetic, or choose no build
+# type, which would leave the kernels unoptimized.
 target_compile_options(
   tally_library
   PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${TALLY_NVCC_FLAGS}>"
-  PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math> ${TALLY_FP_OPTIONS})
+  PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math> $<$<CONFIG:>:-O3> ${TALLY_FP_OPTIONS})
 tally_strict_warnings(tally_library)
 add_library(tally::no_fp_flags ALIAS tally_library)
 

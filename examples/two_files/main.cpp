@@ -8,6 +8,7 @@
 
 int main() {
   constexpr tally::index_t steps = 1 << 26;
-  const auto height = TALLY_LAMBDA((tally::index_t i) { return integrand((double(i) + 0.5) / steps); });
+  const auto height =
+      TALLY_LAMBDA((tally::index_t i) { return integrand((double(i) + 0.5) / steps); });
   std::printf("%.15f\n", tally::sum(tally::best_device(), steps, height) / steps);
 }

@@ -16,9 +16,10 @@ namespace tally {
 
 int thread_count(cpu on) {
   if (on.threads < 0 || on.threads > cpu::max_threads) {
-    throw exception(failure::invalid_argument,
-                    fmt::format("cannot run on {} threads: ask for 1 to {}, or 0 for OpenMP's count",
-                                on.threads, cpu::max_threads));
+    throw exception(
+        failure::invalid_argument,
+        fmt::format("cannot run on {} threads: ask for 1 to {}, or 0 for OpenMP's count",
+                    on.threads, cpu::max_threads));
   }
   const int wanted = on.threads != 0 ? on.threads : omp_get_max_threads();
   return std::min({wanted, omp_get_thread_limit(), cpu::max_threads});
@@ -51,7 +52,8 @@ class shared_work {
   range take_from(int number) {
     share& s = shares_[static_cast<std::size_t>(number)];
     const auto size = static_cast<std::uint64_t>(s.size);
-    if (failed_.load(std::memory_order_relaxed) || s.taken.load(std::memory_order_relaxed) >= size) {
+    if (failed_.load(std::memory_order_relaxed) ||
+        s.taken.load(std::memory_order_relaxed) >= size) {
       return {};
     }
     const auto taken = s.taken.fetch_add(static_cast<std::uint64_t>(chunk_));

@@ -45,7 +45,8 @@ constexpr int table_blocks_between_tries = 32;
 
 // The upper part of a T's bits that holds its exponent, in a width that the target can compare.
 template <real T>
-using half_word = std::conditional_t<HWY_TARGET == HWY_SCALAR, typename ieee<T>::bits, std::uint32_t>;
+using half_word =
+    std::conditional_t<HWY_TARGET == HWY_SCALAR, typename ieee<T>::bits, std::uint32_t>;
 
 HWY_INLINE double_vector load(const double* x) { return hn::LoadU(doubles(), x); }
 
@@ -60,7 +61,8 @@ HWY_INLINE void prefetch_step(const T* x) {
   constexpr std::size_t distance = 2048;  // bytes; as measured on Zen 3
   const auto next = reinterpret_cast<std::uintptr_t>(x) + distance;
   for (std::size_t offset = 0; offset < step * sizeof(T); offset += cache_line) {
-    hwy::Prefetch(reinterpret_cast<const char*>(next + offset));  // NOLINT(performance-no-int-to-ptr)
+    hwy::Prefetch(
+        reinterpret_cast<const char*>(next + offset));  // NOLINT(performance-no-int-to-ptr)
   }
 }
 
@@ -171,11 +173,13 @@ using word_vector = hn::Vec<words>;
 using field_halves = hn::Repartition<half_word<double>, words>;
 
 HWY_INLINE word_vector greater_field(word_vector a, word_vector b) {
-  return hn::BitCast(words(), hn::Max(hn::BitCast(field_halves(), a), hn::BitCast(field_halves(), b)));
+  return hn::BitCast(words(),
+                     hn::Max(hn::BitCast(field_halves(), a), hn::BitCast(field_halves(), b)));
 }
 
 HWY_INLINE word_vector lesser_field(word_vector a, word_vector b) {
-  return hn::BitCast(words(), hn::Min(hn::BitCast(field_halves(), a), hn::BitCast(field_halves(), b)));
+  return hn::BitCast(words(),
+                     hn::Min(hn::BitCast(field_halves(), a), hn::BitCast(field_halves(), b)));
 }
 
 // Adds each significand, shifted to its place among its bin's binades, to a 64-bit word, and passes
@@ -184,7 +188,8 @@ HWY_INLINE word_vector lesser_field(word_vector a, word_vector b) {
 template <real Sum>
 HWY_NOINLINE bool add_to_table(vector_sum_state<Sum>& state, const double* x, int count) {
   exponent_table& table = state.table;
-  if (!std::exchange(table.in_use, true)) std::memset(table.significands, 0, sizeof table.significands);
+  if (!std::exchange(table.in_use, true))
+    std::memset(table.significands, 0, sizeof table.significands);
   const word_vector field_one = hn::Set(words(), format::implicit_bit);
   const word_vector place_mask = hn::Set(words(), (1U << (exponent_table::shift - 52)) - 1);
   word_vector greatest = hn::Zero(words());
@@ -199,7 +204,8 @@ HWY_NOINLINE bool add_to_table(vector_sum_state<Sum>& state, const double* x, in
       // A subnormal has no implicit bit, and the unit of field one.
       const word_vector significand = hn::Or(hn::And(term, hn::Set(words(), format::fraction_mask)),
                                              lesser_field(field, field_one));
-      const word_vector place = hn::And(hn::ShiftRight<52>(greater_field(field, field_one)), place_mask);
+      const word_vector place =
+          hn::And(hn::ShiftRight<52>(greater_field(field, field_one)), place_mask);
       hn::Store(hn::Shl(significand, place), words(), significands + k);
     }
     // Keeps the compiler from moving lanes out of registers one by one, which is slower.
@@ -251,7 +257,8 @@ HWY_NOINLINE bool add_if_one_binade(long_sum<Sum>& sum, const T* x, int count) {
   if (differ()) return false;
   // Each term's bits exceed its significand by as much as the first's do.
   const std::uint64_t excess = hn::GetLane(first) - partial.magnitude;
-  partial.magnitude = hn::GetLane(hn::SumOfLanes(words(), total)) - (excess * static_cast<unsigned>(count));
+  partial.magnitude =
+      hn::GetLane(hn::SumOfLanes(words(), total)) - (excess * static_cast<unsigned>(count));
   sum.add_partial(partial);
   sum.note_term(false);
   return true;
@@ -324,8 +331,7 @@ void add_block(vector_sum_state<Sum>& state, block_plan& plan, const T* x, int c
 }
 
 // A product of floats is exact as a double.
-void add_product_block(vector_sum_state<float>& state, const float* a, const float* b,
-                       int count) {
+void add_product_block(vector_sum_state<float>& state, const float* a, const float* b, int count) {
   HWY_ALIGN double products[longest_block];
   for (int k = 0; k < count; k += step) {
     prefetch_step(a + k);
@@ -339,13 +345,13 @@ void add_product_block(vector_sum_state<float>& state, const float* a, const flo
 
 // A product of doubles is its rounded value plus its error, which a fused multiply-add gives,
 // unless either is out of range.
-void add_product_block(vector_sum_state<double>& state,
-                       const double* a, const double* b, int count) {
+void add_product_block(vector_sum_state<double>& state, const double* a, const double* b,
+                       int count) {
 #if HWY_NATIVE_FMA
   HWY_ALIGN double values[longest_block];
   HWY_ALIGN double errors[longest_block];
-  const auto least = hn::Set(
-      doubles(), bit_cast<double>(std::uint64_t{least_field_with_exact_error} << 52));
+  const auto least =
+      hn::Set(doubles(), bit_cast<double>(std::uint64_t{least_field_with_exact_error} << 52));
   const auto zero = hn::Zero(doubles());
   const auto nothing = hn::Set(doubles(), -0.0);  // the one term that changes no sum
   for (int k = 0; k < count; k += lanes) {
@@ -388,7 +394,8 @@ HWY_INLINE void in_blocks(index_t count, const Block& block, const Single& singl
 template <real T>
 void add_terms(vector_sum_state<T>& state, const T* x, index_t count) {
   in_blocks(
-      count, [&](index_t first, int length) { add_block(state, state.for_terms, x + first, length); },
+      count,
+      [&](index_t first, int length) { add_block(state, state.for_terms, x + first, length); },
       [&](index_t k) { state.sum.add(x[k]); });
 }
 
@@ -396,9 +403,7 @@ template <real T>
 void add_products(vector_sum_state<T>& state, const T* a, const T* b, index_t count) {
   in_blocks(
       count,
-      [&](index_t first, int length) {
-        add_product_block(state, a + first, b + first, length);
-      },
+      [&](index_t first, int length) { add_product_block(state, a + first, b + first, length); },
       [&](index_t k) { state.sum.add_product(a[k], b[k]); });
 }
 

@@ -9,8 +9,7 @@ namespace tally::detail {
 template <real T>
 struct block_kernels {
   static void add(vector_sum_state<T>& state, const T* terms, index_t count);
-  static void add_products(vector_sum_state<T>& state, const T* a, const T* b,
-                           index_t count);
+  static void add_products(vector_sum_state<T>& state, const T* a, const T* b, index_t count);
 };
 
 // Adds `count * 2^scale` of a table bin's units to the sum.

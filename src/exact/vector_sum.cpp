@@ -1,5 +1,5 @@
-#include <utility>
 #include <tally/detail/exact/rounding.hpp>
+#include <utility>
 
 #include "core/default_float_mode.hpp"
 #include "exact/block_kernels.hpp"

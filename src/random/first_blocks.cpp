@@ -73,8 +73,10 @@ HWY_FLATTEN void draw(std::uint64_t seed, index_t first, index_t step, int lengt
   };
   word_vector numbers = hn::Iota(words(), counter.w2);
   for (int slot = 0; slot < length; slot += lanes) {
-    philox_block<alternate_streams> x{all(counter.w0), all(counter.w1),
-                                      {numbers, hn::Reverse2(words(), numbers)}, all(counter.w3)};
+    philox_block<alternate_streams> x{all(counter.w0),
+                                      all(counter.w1),
+                                      {numbers, hn::Reverse2(words(), numbers)},
+                                      all(counter.w3)};
     philox<vector_lanes>(x, stream.key());
     store(x.w0, &blocks.word[0][slot]);
     store(x.w1, &blocks.word[1][slot]);

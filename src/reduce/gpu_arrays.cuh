@@ -62,7 +62,8 @@ struct array_source {
       for (std::uint32_t k = 0; k < loads; ++k) {
         const std::uint32_t load = mine + k * block_threads;
         if (load < load_count) {
-          add_loaded(recipe, collector, current.loaded[k], first + head + index_t{load} * terms_in_load,
+          add_loaded(recipe, collector, current.loaded[k],
+                     first + head + index_t{load} * terms_in_load,
                      std::make_index_sequence<terms_in_load>{});
         }
       }

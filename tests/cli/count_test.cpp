@@ -41,16 +41,16 @@ TEST(counts, are_read_as_people_type_them) {
 
 TEST(counts, that_are_bad_are_refused_with_the_reason) {
   const std::pair<std::string, const char*> cases[] = {
-      {"", "not a count"},       {"ten", "not a count"},
-      {"1e", "not a count"},     {"12x", "not a count"},
-      {"nan", "not a count"},    {"1__0", "not a count"},
-      {"-5", "negative"},        {"1.5", "not a whole"},
-      {"1e-3", "not a whole"},   {"1.0001k", "not a whole"},
-      {"1,5", "comma"},          {"10,00", "comma"},
-      {"0,500", "comma"},        {"10.000", "two ways"},
-      {"0", "from 1 to 9,223,"}, {"2^63", "out of range"},
-      {"1e19", "out of range"},  {"1e99999999999999999999", "out of range"},
-      {"2^999", "out of range"}, {"99999999999999999999^2", "out of range"},
+      {"", "not a count"},        {"ten", "not a count"},
+      {"1e", "not a count"},      {"12x", "not a count"},
+      {"nan", "not a count"},     {"1__0", "not a count"},
+      {"-5", "negative"},         {"1.5", "not a whole"},
+      {"1e-3", "not a whole"},    {"1.0001k", "not a whole"},
+      {"1,5", "comma"},           {"10,00", "comma"},
+      {"0,500", "comma"},         {"10.000", "two ways"},
+      {"0", "from 1 to 9,223,"},  {"2^63", "out of range"},
+      {"1e19", "out of range"},   {"1e99999999999999999999", "out of range"},
+      {"2^999", "out of range"},  {"99999999999999999999^2", "out of range"},
       {"99999P", "out of range"}, {std::string(100'000, '1'), "too long"}};
   for (const auto& bad : cases) {
     EXPECT_THAT([&] { parse_count("--n", bad.first, 1, INT64_MAX); },

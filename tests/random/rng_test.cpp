@@ -15,13 +15,14 @@ constexpr std::uint64_t seed = 0x0123456789ABCDEFU;
 TALLY_TEST(streams, agree_with_random123) {
   constexpr index_t words = 9;
   constexpr index_t count = 2500;
-  for (const index_t first : {index_t{0}, index_t{-1200}, (index_t{1} << 32) - 1200, INT64_MAX - count}) {
+  for (const index_t first :
+       {index_t{0}, index_t{-1200}, (index_t{1} << 32) - 1200, INT64_MAX - count}) {
     for (const index_t step : {index_t{0}, index_t{7}, index_t{3} << 40}) {
       buffer<std::uint32_t> made_inside(on, count * words);
       buffer<std::uint32_t> handed_in(on, count * words);
       const auto inside = made_inside.view();
       const auto handed = handed_in.view();
-      const auto draw = TALLY_LAMBDA((index_t i, rng & given) {
+      const auto draw = TALLY_LAMBDA((index_t i, rng& given) {
         rng own(seed, i, step);
         for (index_t k = 0; k < words; ++k) {
           inside[(i - first) * words + k] = own.bits();
@@ -32,7 +33,8 @@ TALLY_TEST(streams, agree_with_random123) {
 
       std::vector<std::uint32_t> expected;
       for (index_t i = first; i < first + count; ++i) {
-        for (const std::uint32_t word : reference_words(seed, i, step, words)) expected.push_back(word);
+        for (const std::uint32_t word : reference_words(seed, i, step, words))
+          expected.push_back(word);
       }
       EXPECT_EQ(made_inside.to_host(), expected);
       EXPECT_EQ(handed_in.to_host(), expected);
@@ -55,10 +57,12 @@ TALLY_TEST(streams, make_their_values_from_the_words_as_documented) {
   constexpr index_t count = 20'000;
   buffer<draws> drawn(on, count);
   const auto out = drawn.view();
-  for_each(on, count, TALLY_LAMBDA((index_t i) {
-             rng r(seed, i);
-             out[i] = {r.bits<std::uint64_t>(), r.uniform(), {r.normal(), r.normal()}, r.uniform<float>()};
-           }));
+  for_each(
+      on, count, TALLY_LAMBDA((index_t i) {
+        rng r(seed, i);
+        out[i] = {
+            r.bits<std::uint64_t>(), r.uniform(), {r.normal(), r.normal()}, r.uniform<float>()};
+      }));
   index_t i = 0;
   for (const draws& got : drawn.to_host()) {
     const auto w = reference_words(seed, i++, 0, 9);
@@ -77,7 +81,7 @@ TALLY_TEST(streams, make_their_values_from_the_words_as_documented) {
 // The figure is from tests/data/known_answers.py, which rounds each operation in rational numbers.
 // Normals never change their bits, so it never changes.
 TALLY_TEST(streams, give_the_same_normals_everywhere) {
-  const auto low_bits = TALLY_LAMBDA((index_t, rng & r) {
+  const auto low_bits = TALLY_LAMBDA((index_t, rng& r) {
     const double first = r.normal();
     const double second = r.normal();
     return static_cast<std::uint32_t>(detail::bit_cast<std::uint64_t>(first) +

@@ -19,7 +19,8 @@ TALLY_TEST(calls, visit_each_index_exactly_once) {
       buffer<int> visits(on, size);
       buffer<double> total(on, 1);
       const auto seen = visits.view();
-      const auto visit = TALLY_LAMBDA((index_t i) { return static_cast<double>(++seen[i - first]); });
+      const auto visit =
+          TALLY_LAMBDA((index_t i) { return static_cast<double>(++seen[i - first]); });
       const range all{first, first + size};
       for_each(on, all, visit);
       EXPECT_EQ(sum(on, all, visit), 2 * size);
@@ -75,7 +76,8 @@ double half(index_t i) { return static_cast<double>(i) / 2; }
 TEST(cpu_calls, take_any_callable) {
   const std::vector<double> x{1, 2, 3};
   EXPECT_EQ(sum(cpu{}, 3, [&](index_t i) { return x[static_cast<std::size_t>(i)]; }), 6);
-  EXPECT_EQ(sum(cpu{}, 3, [x](auto i) -> const double& { return x[static_cast<std::size_t>(i)]; }), 6);
+  EXPECT_EQ(sum(cpu{}, 3, [x](auto i) -> const double& { return x[static_cast<std::size_t>(i)]; }),
+            6);
   EXPECT_EQ(sum(cpu{}, 4, half), 3);
   EXPECT_EQ(sum(cpu{}, 4, std::function(half)), 3);
   EXPECT_EQ(sum(cpu{}, 2, [p = std::make_unique<int>(4)](index_t) { return *p; }), 8);
@@ -95,7 +97,9 @@ TEST(cpu_calls, nest) {
 
 TEST(cpu_calls, pass_on_an_exception_and_stop_early) {
   for (const int threads : {1, 7}) {
-    const auto failing = [](index_t i) { return i != 1234 ? 1.0 : throw std::domain_error("1234"); };
+    const auto failing = [](index_t i) {
+      return i != 1234 ? 1.0 : throw std::domain_error("1234");
+    };
     EXPECT_THAT([&] { return sum(cpu{threads}, INT64_MAX, failing); },
                 testing::ThrowsMessage<std::domain_error>("1234"));
     EXPECT_THROW(for_each(cpu{threads}, INT64_MAX, failing), std::domain_error);

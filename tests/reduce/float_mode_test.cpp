@@ -15,7 +15,9 @@ template <class T>
 struct loose_term {
   const T* x;
   const T* y;
-  TALLY_FUNCTION auto operator()(index_t i) const { return values(x[i], product(x[i], y[i]), x[i]); }
+  TALLY_FUNCTION auto operator()(index_t i) const {
+    return values(x[i], product(x[i], y[i]), x[i]);
+  }
 };
 
 namespace {

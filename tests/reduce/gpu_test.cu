@@ -16,7 +16,9 @@ using gpu_calls = needs_gpu;
 
 class own_stream {
  public:
-  own_stream() { EXPECT_EQ(cudaStreamCreateWithFlags(&on.stream, cudaStreamNonBlocking), cudaSuccess); }
+  own_stream() {
+    EXPECT_EQ(cudaStreamCreateWithFlags(&on.stream, cudaStreamNonBlocking), cudaSuccess);
+  }
   ~own_stream() { EXPECT_EQ(cudaStreamDestroy(on.stream), cudaSuccess); }
   own_stream(const own_stream&) = delete;
   own_stream& operator=(const own_stream&) = delete;
@@ -32,7 +34,8 @@ TALLY_GPU_TEST(gpu_calls, refuse_memory_of_the_other_side) {
   EXPECT_THAT([&] { return dot(gpu{}, device, host); }, host_memory);
   EXPECT_THAT([&] { return reduce(gpu{}, host, minimum{}); }, host_memory);
   EXPECT_THAT([&] { sum_into(gpu{}, host.data(), device); }, host_memory);
-  EXPECT_THAT([&] { return sum(cpu{}, device); }, fails_with(failure::invalid_argument, "GPU memory"));
+  EXPECT_THAT([&] { return sum(cpu{}, device); },
+              fails_with(failure::invalid_argument, "GPU memory"));
   EXPECT_EQ(sum(gpu{}, device), 3);
 }
 
@@ -113,7 +116,8 @@ TALLY_GPU_TEST(gpu_calls, replay_from_a_graph_beside_other_calls) {
     for_each(captured.on, size, TALLY_LAMBDA((index_t i) { x[i] += 1; }));
     sum_into(captured.on, totals.data(), terms);
     sum_into(captured.on, totals.data() + 1, size, TALLY_LAMBDA((index_t i) { return -x[i]; }));
-    EXPECT_THAT([&] { return sum(captured.on, terms); }, fails_with(failure::invalid_argument, "graph"));
+    EXPECT_THAT([&] { return sum(captured.on, terms); },
+                fails_with(failure::invalid_argument, "graph"));
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t runnable = nullptr;
     ASSERT_CUDA(cudaStreamEndCapture(captured.on.stream, &graph));

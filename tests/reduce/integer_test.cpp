@@ -14,7 +14,8 @@ void check_type(any on) {
   std::mt19937_64 random(sizeof(T));
   std::vector<T> x(40'003);
   // Small enough that sums of squares fit.
-  for (T& term : x) term = static_cast<T>(static_cast<T>(random()) >> (sizeof(T) > 2 ? limits::digits - 20 : 0));
+  for (T& term : x)
+    term = static_cast<T>(static_cast<T>(random()) >> (sizeof(T) > 2 ? limits::digits - 20 : 0));
   const buffer<T> whole(on, x);
   for (const index_t skip : {0, 1, 7}) {
     const span<const T> part(whole.data() + skip, whole.size() - skip);

@@ -24,7 +24,8 @@ struct census {
 struct merge_census {
   [[nodiscard]] TALLY_FUNCTION static census identity() { return census(10); }
   [[nodiscard]] TALLY_FUNCTION static census join(census a, const census& b) {
-    for (int k = 0; k < 10; ++k) a.of_digit[k] = static_cast<std::uint16_t>(a.of_digit[k] + b.of_digit[k]);
+    for (int k = 0; k < 10; ++k)
+      a.of_digit[k] = static_cast<std::uint16_t>(a.of_digit[k] + b.of_digit[k]);
     return a;
   }
 };

@@ -121,11 +121,13 @@ void check_products(any on) {
     ASSERT_TRUE(dot_is_true(on, x, y)) << "seed " << seed;
   }
   using limits = std::numeric_limits<T>;
-  const T edges[] = {0, limits::denorm_min(), 1, limits::max(), limits::infinity(), limits::quiet_NaN()};
+  const T edges[] = {
+      0, limits::denorm_min(), 1, limits::max(), limits::infinity(), limits::quiet_NaN()};
   for (const T a : edges) {
     for (const T b : edges) {
       for (const T sign : {T{1}, T{-1}}) {
-        EXPECT_TRUE(dot_is_true(on, std::vector(40, a), std::vector(40, sign * b))) << a << " * " << b;
+        EXPECT_TRUE(dot_is_true(on, std::vector(40, a), std::vector(40, sign * b)))
+            << a << " * " << b;
       }
     }
   }
@@ -164,8 +166,8 @@ TALLY_TEST(sums, find_special_values_among_wide_terms) {
   check_specials_among_wide_terms<double>(on);
 }
 
-// Enough of the largest significand, at one place, to overflow any word that is not carried in time.
-// The large terms cancel, and keep the others out of the registers.
+// Enough of the largest significand, at one place, to overflow any word that is not carried in
+// time. The large terms cancel, and keep the others out of the registers.
 TALLY_TEST(sums, carry_in_time_on_long_runs_of_wide_terms) {
   const index_t size = index_t{1} << (on.is_gpu() ? 31 : 24);
   for (const double full : {0x1.fffffffffffffp+0, -0x1.fffffffffffffp+16}) {

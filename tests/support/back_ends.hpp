@@ -44,17 +44,17 @@ inline auto fails_with(failure cause, const std::string& text) {
 }  // namespace tally::test
 
 // The body is a free function, since nvcc allows no device lambda in GoogleTest's private member.
-#define TALLY_TEST(suite, name)                                   \
-  static void suite##_##name(tally::any on);                      \
-  TEST_P(suite, name) { suite##_##name(GetParam().on); }          \
+#define TALLY_TEST(suite, name)                          \
+  static void suite##_##name(tally::any on);             \
+  TEST_P(suite, name) { suite##_##name(GetParam().on); } \
   static void suite##_##name(tally::any on)
 
-#define TALLY_TEST_SUITE(suite)                                                  \
-  class suite : public tally::test::on_each_back_end {};                         \
+#define TALLY_TEST_SUITE(suite)                                                    \
+  class suite : public tally::test::on_each_back_end {};                           \
   INSTANTIATE_TEST_SUITE_P(on, suite, testing::ValuesIn(tally::test::back_ends()), \
                            testing::PrintToStringParamName())
 
-#define TALLY_GPU_TEST(suite, name)          \
-  static void suite##_##name();              \
-  TEST_F(suite, name) { suite##_##name(); }  \
+#define TALLY_GPU_TEST(suite, name)         \
+  static void suite##_##name();             \
+  TEST_F(suite, name) { suite##_##name(); } \
   static void suite##_##name()

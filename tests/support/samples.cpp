@@ -32,7 +32,8 @@ void append_run(engine& random, std::vector<T>& terms, std::size_t length) {
   // Widths on either side of each change of method, on the CPU and the GPU.
   constexpr int widths[] = {0, 0, 1, 10, 25, 34, 40, 60, 70, 110, 160, 200, 3000};
   const int width = std::min(widths[random() % std::size(widths)], highest - lowest);
-  const int starts[] = {lowest, highest - width, -width / 2, between(random, lowest, highest - width)};
+  const int starts[] = {lowest, highest - width, -width / 2,
+                        between(random, lowest, highest - width)};
   const int start = starts[random() % std::size(starts)];
   const int signs = between(random, 0, 2);
   const bool zeros = random() % 3 == 0;
@@ -50,7 +51,8 @@ template <class T>
 std::vector<T> random_runs(engine& random, std::size_t size) {
   std::vector<T> terms;
   const std::size_t runs = random() % 2 == 0 ? 1 : 2 + (random() % 3);
-  for (std::size_t k = 1; k <= runs; ++k) append_run(random, terms, (size * k / runs) - terms.size());
+  for (std::size_t k = 1; k <= runs; ++k)
+    append_run(random, terms, (size * k / runs) - terms.size());
   return terms;
 }
 

@@ -73,8 +73,8 @@ locations find_tally() {
 }
 
 words host_command(language source) {
-  words command = source == language::c ? compiler_from("TALLY_CC", "cc")
-                                        : compiler_from("TALLY_CXX", "c++");
+  words command =
+      source == language::c ? compiler_from("TALLY_CC", "cc") : compiler_from("TALLY_CXX", "c++");
   if (source == language::cxx) command.emplace_back("-std=c++20");
   append_words(command, build::host_flags);
   return command;
@@ -102,8 +102,8 @@ words full_command(language source, bool with_nvcc, const words& arguments) {
   const bool links = !has(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-dc", "-dw",
                                       "-ptx", "-cubin", "-fatbin", "-dlink", "--compile"});
   if (links) {
-    command.insert(command.end(), {"-L" + tally.library, "-ltally", "-Xlinker", "-rpath", "-Xlinker",
-                                   tally.library});
+    command.insert(command.end(), {"-L" + tally.library, "-ltally", "-Xlinker", "-rpath",
+                                   "-Xlinker", tally.library});
   }
   return command;
 }

@@ -69,7 +69,8 @@ wide read_decimal(const std::smatch& parts) {
   int twos = 0;
   if (!suffix.empty()) {
     const auto letter = static_cast<char>(std::toupper(static_cast<unsigned char>(suffix[0])));
-    const int rank = static_cast<int>(std::string_view("KMGTP").find(letter == 'B' ? 'G' : letter)) + 1;
+    const int rank =
+        static_cast<int>(std::string_view("KMGTP").find(letter == 'B' ? 'G' : letter)) + 1;
     if (suffix.size() == 1) {
       tens += 3L * rank;
     } else {

@@ -42,10 +42,9 @@ void print_text() {
                info.device, info.name, info.compute_capability / 10.0, info.multiprocessors,
                static_cast<double>(info.memory_bytes) / (1 << 30));
   }
-  fmt::print("CUDA         {}\n",
-             cuda_version().empty()
-                 ? "not in this build"
-                 : fmt::format("{}, for {}", cuda_version(), build::cuda_architectures));
+  fmt::print("CUDA         {}\n", cuda_version().empty() ? "not in this build"
+                                                         : fmt::format("{}, for {}", cuda_version(),
+                                                                       build::cuda_architectures));
   fmt::print("MPI          not in this build\n");
   fmt::print("built with   {}\n", build::compiler);
 }

@@ -28,8 +28,8 @@ any choose_executor(const pi_options& options) {
     if (options.device == "gpu") {
       throw usage_error("--threads is for the CPU: leave it out, or use --device cpu");
     }
-    return cpu{.threads =
-                   static_cast<int>(parse_count("--threads", *options.threads, 0, cpu::max_threads))};
+    return cpu{.threads = static_cast<int>(
+                   parse_count("--threads", *options.threads, 0, cpu::max_threads))};
   }
   if (options.device == "cpu") return cpu{};
   const any best = best_device();
@@ -80,7 +80,8 @@ estimate by_darts(any on, index_t darts, std::uint64_t seed) {
 estimate by_midpoint(any on, index_t steps) {
   estimate result;
   accumulator<double> heights;
-  result.seconds = in_parts(steps, [&](range part) { heights += midpoint_heights(on, steps, part); });
+  result.seconds =
+      in_parts(steps, [&](range part) { heights += midpoint_heights(on, steps, part); });
   const auto n = static_cast<double>(steps);
   result.value = heights.value() / n;
   // The rule's error is under h^2 / 12 for this curve, and rounding adds up to a last place.
@@ -103,16 +104,21 @@ void run_pi(const pi_options& options) {
 
   const std::string hex = fmt::format("{:a}", pi.value);
   if (options.json) {
-    const nlohmann::ordered_json report = {
-        {"value", pi.value},        {"hex", hex},
-        {"error", pi.error},        {"samples", samples},
-        {"converged", true},        {"warnings", pi.warnings},
-        {"method", options.method}, {"device", on.is_gpu() ? "gpu" : "cpu"},
-        {"pes", 1},                 {"seconds", pi.seconds}};
+    const nlohmann::ordered_json report = {{"value", pi.value},
+                                           {"hex", hex},
+                                           {"error", pi.error},
+                                           {"samples", samples},
+                                           {"converged", true},
+                                           {"warnings", pi.warnings},
+                                           {"method", options.method},
+                                           {"device", on.is_gpu() ? "gpu" : "cpu"},
+                                           {"pes", 1},
+                                           {"seconds", pi.seconds}};
     fmt::print("{}\n", report.dump());
     return;
   }
-  for (const std::string& warning : pi.warnings) fmt::print(stderr, "tally: warning: {}\n", warning);
+  for (const std::string& warning : pi.warnings)
+    fmt::print(stderr, "tally: warning: {}\n", warning);
   fmt::print("pi       {} +/- {:.2g} (off by {:.2g})\n", pi.value, pi.error,
              std::abs(pi.value - std::numbers::pi));
   fmt::print("hex      {}\n", hex);

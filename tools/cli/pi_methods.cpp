@@ -7,7 +7,7 @@ namespace tally::cli {
 namespace {
 
 // Each word is a coordinate in a square from -2^31 to 2^31. That takes half the instructions of
-// scaling to (0, 1), and float's rounding biases pi by less than 1e-7.
+// scaling to (0, 1), and rounding to float moves a dart by at most 2^-24 of the radius.
 TALLY_FUNCTION inline unsigned throw_dart(rng& r) {
   const auto x = static_cast<float>(static_cast<std::int32_t>(r.bits()));
   const auto y = static_cast<float>(static_cast<std::int32_t>(r.bits()));
@@ -23,7 +23,7 @@ index_t first_of_pair(std::uint64_t seed, index_t dart) {
 }  // namespace
 
 index_t dart_hits(any on, std::uint64_t seed, range darts) {
-  const auto both = TALLY_LAMBDA((index_t, rng & r) {
+  const auto both = TALLY_LAMBDA((index_t, rng& r) {
     const unsigned first = throw_dart(r);
     return first + throw_dart(r);
   });

@@ -40,10 +40,9 @@ void progress_bar::show(index_t done) {
   next_draw_ = elapsed + 0.1;
   constexpr int cells = 30;
   const double share = static_cast<double>(done) / static_cast<double>(total_);
-  std::string line = fmt::format(
-      "{:3}% [{:{}}] {} left", static_cast<int>(100 * share),
-      std::string(static_cast<std::size_t>(share * cells), '#'), cells,
-      rough_duration(elapsed * (1 - share) / share));
+  std::string line = fmt::format("{:3}% [{:{}}] {} left", static_cast<int>(100 * share),
+                                 std::string(static_cast<std::size_t>(share * cells), '#'), cells,
+                                 rough_duration(elapsed * (1 - share) / share));
   // Cover the last line, and never wrap.
   drawn_width_ = std::min(std::max(drawn_width_, line.size()), terminal_columns() - 1);
   line.resize(drawn_width_, ' ');

@@ -44,8 +44,8 @@ survey take_survey() {
     if (info.compute_capability >= least_compute_capability) {
       found.usable.push_back(info);
     } else {
-      found.why_none = fmt::format("the {} is older than compute capability 7.5; use the CPU",
-                                   info.name);
+      found.why_none =
+          fmt::format("the {} is older than compute capability 7.5; use the CPU", info.name);
     }
   }
   if (!found.usable.empty()) found.why_none.clear();

@@ -86,9 +86,9 @@ scratch_slot& add_slot(std::uint64_t context, std::size_t device_bytes, std::siz
   void* address = nullptr;
   check_cuda(cudaMalloc(&address, bytes), doing);
   std::unique_ptr<void, decltype(&cudaFree)> device(address, cudaFree);
-  check_cuda(cudaHostAlloc(&address, scratch_slot::mailbox_offset + mailbox_bytes,
-                           cudaHostAllocMapped),
-             doing);
+  check_cuda(
+      cudaHostAlloc(&address, scratch_slot::mailbox_offset + mailbox_bytes, cudaHostAllocMapped),
+      doing);
   std::unique_ptr<void, decltype(&cudaFreeHost)> host(address, cudaFreeHost);
   cudaEvent_t idle = nullptr;
   check_cuda(cudaEventCreateWithFlags(&idle, cudaEventDisableTiming), doing);
@@ -130,7 +130,8 @@ void leave_with_graph(const gpu_call& call, scratch_slot& slot) {
   check_cuda(cudaStreamGetCaptureInfo(call.stream(), &status, nullptr, &graph), doing);
   const auto release = [](void* held) { static_cast<scratch_slot*>(held)->leased = false; };
   cudaUserObject_t owner = nullptr;
-  check_cuda(cudaUserObjectCreate(&owner, &slot, release, 1, cudaUserObjectNoDestructorSync), doing);
+  check_cuda(cudaUserObjectCreate(&owner, &slot, release, 1, cudaUserObjectNoDestructorSync),
+             doing);
   check_cuda(cudaGraphRetainUserObject(graph, owner, 1, cudaGraphUserObjectMove), doing);
 }
 
@@ -193,7 +194,8 @@ bool take_overflow_flag(const gpu_call& call) {
   bool raised = false;
   for (const scratch_slot& slot : the_pool().slots) {
     const bool ours = slot.stream == stream || slot.stream == scratch_slot::every_stream;
-    if (slot.context == context && ours && std::atomic_ref(*slot.overflow_flag()).exchange(0) != 0) {
+    if (slot.context == context && ours &&
+        std::atomic_ref(*slot.overflow_flag()).exchange(0) != 0) {
       raised = true;
     }
   }

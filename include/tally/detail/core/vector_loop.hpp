@@ -8,10 +8,10 @@
 #if defined(__clang__)
 #define TALLY_DETAIL_VECTORIZE __attribute__((flatten, noinline))
 #elif defined(TALLY_FP_CONTRACT_OFF)
-#define TALLY_DETAIL_VECTORIZE                                                          \
-  __attribute__((flatten, noinline,                                                     \
-                 optimize("tree-vectorize", "vect-cost-model=dynamic", "peel-loops", \
-                          "fp-contract=off")))
+#define TALLY_DETAIL_VECTORIZE \
+  __attribute__((              \
+      flatten, noinline,       \
+      optimize("tree-vectorize", "vect-cost-model=dynamic", "peel-loops", "fp-contract=off")))
 #else
 #define TALLY_DETAIL_VECTORIZE      \
   __attribute__((flatten, noinline, \
@@ -28,8 +28,13 @@
 #define TALLY_DETAIL_AVX2 __attribute__((target("avx2")))
 #endif
 
-// Clang's flatten reaches one call deep, so each layer down to the user's function repeats it.
+// Marks each function between those and the user's. Clang's flatten reaches one call deep, so each
+// repeats it. That of g++ reaches any depth, but not through an always_inline function.
+#if defined(__clang__)
 #define TALLY_DETAIL_LOOP_LAYER TALLY_DETAIL_ALWAYS_INLINE __attribute__((flatten))
+#else
+#define TALLY_DETAIL_LOOP_LAYER inline
+#endif
 
 namespace tally::detail {
 

@@ -68,7 +68,8 @@ class table_sum {
  private:
   __device__ __attribute__((noinline)) static void note_special(long_sum<Sum>& sum, T x) {
     const decoded parts = decode(x);
-    std::int64_t& counter = sum.word[long_sum<Sum>::special_counter(parts.is_nan(), parts.negative)];
+    std::int64_t& counter =
+        sum.word[long_sum<Sum>::special_counter(parts.is_nan(), parts.negative)];
     atomicExch(reinterpret_cast<unsigned long long*>(&counter), 1);
   }
 };

@@ -33,8 +33,8 @@ TALLY_DETAIL_INLINE decoded decode(T x) {
   const auto field = static_cast<int>((bits & ~format::sign_bit) >> format::fraction_bits);
   const bool special = field == format::special_field;
   const auto implicit = field == 0 || special ? 0 : format::implicit_bit;
-  return {(bits & format::fraction_mask) | implicit,
-          format::least_exponent + greater(field, 1) - 1, (bits & format::sign_bit) != 0, special};
+  return {(bits & format::fraction_mask) | implicit, format::least_exponent + greater(field, 1) - 1,
+          (bits & format::sign_bit) != 0, special};
 }
 
 template <integer T>

@@ -13,7 +13,8 @@ struct exponent_table {
   // Neighbouring terms go to different copies, so a run in one bin does not wait on its own stores.
   static constexpr int copies = 4;
 
-  // The padding keeps a bin's copies from lying 4 KB apart, which x86 cores mistake for one address.
+  // The padding keeps a bin's copies from lying 4 KB apart, which x86 cores mistake for one
+  // address.
   alignas(64) std::uint64_t significands[copies][bins + 8];
   bool in_use = false;
 };

@@ -58,7 +58,8 @@ class window {
   }
 
   [[nodiscard]] TALLY_DETAIL_DEVICE double bias() const {
-    return __hiloint2double(static_cast<int>((floor_ >> 1) + (floor_to_bias << 20) + (1U << 19)), 0);
+    return __hiloint2double(static_cast<int>((floor_ >> 1) + (floor_to_bias << 20) + (1U << 19)),
+                            0);
   }
 
   std::uint32_t floor_ = 0;

@@ -17,15 +17,17 @@ struct TALLY_API array_reductions {
   static located<T> extreme(any on, span<const T> x, bool descending);
 };
 
-// The library has one type of each size and sign, which serves for `char`, `long long` and the like.
+// The library has one type of each size and sign, which serves for `char`, `long long` and the
+// like.
 template <number T>
 auto choose_compiled_type() {
   if constexpr (real<T>) {
     return T{};
   } else {
     constexpr std::size_t rank = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
-    using type = std::tuple_element_t<
-        rank, std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t>>;
+    using type =
+        std::tuple_element_t<rank,
+                             std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t>>;
     return std::conditional_t<std::is_signed_v<sum_t<T>>, type, std::make_unsigned_t<type>>{};
   }
 }

@@ -1,4 +1,5 @@
-// The CPU back end. Each thread fills a block with terms in one vector loop, and adds it in another.
+// The CPU back end. Each thread fills a block with terms in one vector loop, and adds it in
+// another.
 #pragma once
 
 #include <mutex>
@@ -19,8 +20,8 @@ template <real T>
 class cpu_collector<exact_op<T>> {
  public:
   explicit cpu_collector(const exact_op<T>& /*op*/) {}
-  TALLY_DETAIL_ALWAYS_INLINE void put(int slot, T x) { block_[slot] = x; }
-  TALLY_DETAIL_ALWAYS_INLINE void end_block(int length) { sum_.add(block_, length); }
+  TALLY_DETAIL_LOOP_LAYER void put(int slot, T x) { block_[slot] = x; }
+  TALLY_DETAIL_LOOP_LAYER void end_block(int length) { sum_.add(block_, length); }
   long_sum<T> total() { return sum_.total(); }
 
  private:
@@ -32,11 +33,11 @@ template <real T>
 class cpu_collector<exact_op<product<T>>> {
  public:
   explicit cpu_collector(const exact_op<product<T>>& /*op*/) {}
-  TALLY_DETAIL_ALWAYS_INLINE void put(int slot, product<T> x) {
+  TALLY_DETAIL_LOOP_LAYER void put(int slot, product<T> x) {
     a_[slot] = x.a;
     b_[slot] = x.b;
   }
-  TALLY_DETAIL_ALWAYS_INLINE void end_block(int length) { sum_.add_products(a_, b_, length); }
+  TALLY_DETAIL_LOOP_LAYER void end_block(int length) { sum_.add_products(a_, b_, length); }
   long_sum<T> total() { return sum_.total(); }
 
  private:
@@ -53,9 +54,9 @@ class cpu_collector<exact_op<Term>> {
 
  public:
   explicit cpu_collector(const exact_op<Term>& /*op*/) {}
-  TALLY_DETAIL_ALWAYS_INLINE void put(int slot, Term x) { block_[slot] = x; }
+  TALLY_DETAIL_LOOP_LAYER void put(int slot, Term x) { block_[slot] = x; }
 
-  TALLY_DETAIL_ALWAYS_INLINE void end_block(int length) {
+  TALLY_DETAIL_LOOP_LAYER void end_block(int length) {
     digit_sums<stored> digits;
     for (int slot = 0; slot < length; ++slot) digits.add(block_[slot]);
     for (int k = 0; k < digits.count; ++k) sum_.word[k] += digits.sum[k];
@@ -111,12 +112,12 @@ class cpu_collector<fold_op<first_least_key<Key>>> {
  public:
   explicit cpu_collector(const fold_op<first_least_key<Key>>& op) : total_(op.identity()) {}
 
-  TALLY_DETAIL_ALWAYS_INLINE void put(int slot, indexed_key<Key> x) {
+  TALLY_DETAIL_LOOP_LAYER void put(int slot, indexed_key<Key> x) {
     keys_[slot] = x.key;
     first_index_ = x.index - slot;
   }
 
-  TALLY_DETAIL_ALWAYS_INLINE void end_block(int length) {
+  TALLY_DETAIL_LOOP_LAYER void end_block(int length) {
     Key least = ~Key{0};
     for (int slot = 0; slot < length; ++slot) least = lesser(least, keys_[slot]);
     if (least > total_.key || (least == total_.key && first_index_ > total_.index)) return;
@@ -141,10 +142,10 @@ class cpu_collector<indexed_joint_op<std::index_sequence<Index...>, Ops...>> {
   explicit cpu_collector(const op_type& op)
       : parts_{{cpu_collector<Ops>(item<Index>(op.parts))}...} {}
 
-  TALLY_DETAIL_ALWAYS_INLINE void put(int slot, const typename op_type::term& x) {
+  TALLY_DETAIL_LOOP_LAYER void put(int slot, const typename op_type::term& x) {
     (item<Index>(parts_).put(slot, item<Index>(x)), ...);
   }
-  TALLY_DETAIL_ALWAYS_INLINE void end_block(int length) {
+  TALLY_DETAIL_LOOP_LAYER void end_block(int length) {
     (item<Index>(parts_).end_block(length), ...);
   }
   typename op_type::state total() { return {{item<Index>(parts_).total()}...}; }
@@ -161,18 +162,18 @@ struct reducing_sink {
   explicit reducing_sink(const Recipe& r) : recipe(r), collector(r.op) {}
 
   template <class Caller>
-  TALLY_DETAIL_ALWAYS_INLINE void take(const Caller& f, int slot, index_t i) {
+  TALLY_DETAIL_LOOP_LAYER void take(const Caller& f, int slot, index_t i) {
     collector.put(slot, recipe.lift(f(slot, i), i));
   }
-  TALLY_DETAIL_ALWAYS_INLINE void end_block(int length) { collector.end_block(length); }
+  TALLY_DETAIL_LOOP_LAYER void end_block(int length) { collector.end_block(length); }
 };
 
 struct discarding_sink {
   template <class Caller>
-  TALLY_DETAIL_ALWAYS_INLINE void take(const Caller& f, int slot, index_t i) {
+  TALLY_DETAIL_LOOP_LAYER void take(const Caller& f, int slot, index_t i) {
     static_cast<void>(f(slot, i));
   }
-  TALLY_DETAIL_ALWAYS_INLINE void end_block(int /*length*/) {}
+  TALLY_DETAIL_LOOP_LAYER void end_block(int /*length*/) {}
 };
 
 // A lambda may cost anything, so even one index is worth a thread.

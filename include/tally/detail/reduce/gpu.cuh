@@ -22,9 +22,11 @@ struct reduction_launcher {
   // Blocks that compute finish far apart, and on an H200 later waves fill that gap and gain 13%.
   static int blocks(const gpu_call& call, slice indices) {
     constexpr std::uint32_t terms_worth_a_block = 512 * block_threads;
-    const int wave = lesser(blocks_for(indices.size, Source::terms_per_block), kernel::resident_blocks(call));
+    const int wave =
+        lesser(blocks_for(indices.size, Source::terms_per_block), kernel::resident_blocks(call));
     if (Source::streamed) return wave;
-    return std::clamp(blocks_for(indices.size, terms_worth_a_block) / wave, 1, max_blocks / wave) * wave;
+    return std::clamp(blocks_for(indices.size, terms_worth_a_block) / wave, 1, max_blocks / wave) *
+           wave;
   }
 };
 
@@ -77,7 +79,8 @@ void sum_into_on_gpu(gpu on, T* result, range indices, const Recipe& recipe, con
       lease.emplace(call, sizeof(scratch), 0);
     }
     reduction::kernel::launch(
-        call, blocks, recipe, source, next, lease ? static_cast<scratch*>(lease->device()) : nullptr,
+        call, blocks, recipe, source, next,
+        lease ? static_cast<scratch*>(lease->device()) : nullptr,
         rounding_destination<T>{result, lease ? lease->overflow_flag() : nullptr, slices.done()});
   } while (!slices.done());
   if (lease) lease->finish_queued();

@@ -30,7 +30,8 @@ struct fold_op {
                 "tally::plus, minimum, maximum, argmin, argmax and moments");
   using term = std::remove_cvref_t<decltype(std::declval<const Reducer&>().identity())>;
   using state = term;
-  static_assert(std::is_trivially_copyable_v<state>, "a reducer's value must be trivially copyable");
+  static_assert(std::is_trivially_copyable_v<state>,
+                "a reducer's value must be trivially copyable");
   static constexpr int real_sums = 0;
 
   Reducer reducer;

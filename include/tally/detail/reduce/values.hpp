@@ -50,7 +50,8 @@ struct values : detail::items<Ts...> {
 }  // namespace tally
 
 template <class... Ts>
-struct std::tuple_size<tally::values<Ts...>> : std::integral_constant<std::size_t, sizeof...(Ts)> {};
+struct std::tuple_size<tally::values<Ts...>> : std::integral_constant<std::size_t, sizeof...(Ts)> {
+};
 
 template <std::size_t Index, class... Ts>
 struct std::tuple_element<Index, tally::values<Ts...>> {

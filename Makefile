@@ -1,0 +1,57 @@
+# Short cuts for the CMake presets. Each first installs the Debian packages that it lacks.
+
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+
+.PHONY: help run build install test sanitize bench lint format clean dev
+.NOTPARALLEL:
+
+help:
+	@echo 'make run       build, and run `tally pi`; ARGS="--samples 1e10" passes options'
+	@echo 'make test      build, and run the tests'
+	@echo 'make install   build, and install under PREFIX ($(PREFIX))'
+	@echo 'make sanitize  run the tests under AddressSanitizer and UBSan'
+	@echo 'make bench     time tally beside its peers'
+	@echo 'make lint      check the format, and run the linters'
+	@echo 'make format    rewrite the sources in that format'
+	@echo 'make clean     remove build/'
+
+build:
+	@scripts/install-packages.sh build
+	cmake --preset release
+	cmake --build --preset release --parallel $(JOBS)
+
+run: build
+	build/release/bin/tally pi $(ARGS)
+
+install: build
+	cmake --install build/release --prefix "$(PREFIX)"
+
+dev:
+	@scripts/install-packages.sh build test
+	cmake --preset dev
+	cmake --build --preset dev --parallel $(JOBS)
+
+test: dev
+	ctest --preset dev --parallel $(JOBS)
+
+sanitize:
+	@scripts/install-packages.sh build test
+	cmake --preset sanitize
+	cmake --build --preset sanitize --parallel $(JOBS)
+	ctest --preset sanitize --parallel $(JOBS)
+
+bench: dev
+	build/dev/bench/bench_cpu $(ARGS)
+	if [ -x build/dev/bench/bench_gpu ]; then build/dev/bench/bench_gpu $(ARGS); fi
+
+lint: dev
+	@scripts/install-packages.sh lint
+	JOBS=$(JOBS) scripts/lint.sh
+
+format:
+	@scripts/install-packages.sh lint
+	scripts/lint.sh --format
+
+clean:
+	rm -rf build

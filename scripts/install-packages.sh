@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Installs whichever Debian packages of these groups are missing: build, test, lint.
+set -euo pipefail
+
+packages=()
+for group in "$@"; do
+  case $group in
+    build) packages+=(g++ cmake ninja-build libhwy-dev libfmt-dev libboost-dev libcli11-dev
+      nlohmann-json3-dev) ;;
+    test) packages+=(libgtest-dev libgmock-dev libmpfr-dev librandom123-dev libbenchmark-dev pkgconf
+      python3) ;;
+    lint) packages+=(clang-19 clang-format-19 clang-tidy-19 libomp-19-dev shellcheck python3-venv
+      git) ;;
+    *) echo "unknown group '$group': choose from build, test and lint" >&2; exit 2 ;;
+  esac
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "This system has no apt-get. Going on, in the hope that it has its own: ${packages[*]}"
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
+  [[ $status == installed* ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+echo "Installing with apt-get: ${missing[*]}"
+as_root=()
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "That needs root, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  as_root=(sudo)
+fi
+# One broken third-party source should not stop packages that come from the others.
+"${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying the lists that it has" >&2
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -qq --yes --no-install-recommends "${missing[@]}"

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Checks the format of every source file and lints it, after a build of the `dev` preset.
+# With --format, it rewrites the files in that format instead.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+sources() { files '*.hpp' '*.cpp' '*.cuh' '*.cu'; }
+
+ruff=build/python/bin/ruff
+if [[ ! -x $ruff ]]; then
+  echo "Installing with pip, into build/python: ruff"
+  python3 -m venv build/python
+  build/python/bin/pip install --quiet 'ruff==0.12.*'
+fi
+
+if [[ ${1-} == --format ]]; then
+  sources | xargs -0 clang-format-19 -i
+  exec "$ruff" format --no-cache
+fi
+
+sources | xargs -0 clang-format-19 --dry-run --Werror
+"$ruff" format --no-cache --check
+"$ruff" check --no-cache
+files '*.sh' .ci/run | xargs -0 shellcheck
+
+# The compilation database holds nvcc's flags, and lacks the files of other configurations.
+flags=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Itools/cli -Ibuild/dev/tools/cli
+  -DTALLY_FP_CONTRACT_OFF '-DTALLY_VERSION_TEXT=""')
+tidy() { xargs -0 -P "${JOBS:-2}" -I{} clang-tidy-19 --quiet {} -- "${flags[@]}" "$@"; }
+
+nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' build/dev/CMakeCache.txt)
+if [[ -z $nvcc ]]; then
+  echo "No CUDA in this build, so its files are not linted"
+  files '*.cpp' ':!src/core/cuda' | tidy
+  exit
+fi
+cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
+files '*.cpp' | tidy -isystem "$cuda/include"
+
+# Clang 19's wrapper asks for a header that CUDA 13 no longer has.
+mkdir -p build/clang-cuda
+touch build/clang-cuda/texture_fetch_functions.h
+files '*.cu' | tidy -x cuda --cuda-host-only --cuda-path="$cuda" -nocudalib -fno-openmp \
+  -Wno-unknown-cuda-version -isystem "$cuda/include/cccl" -idirafter build/clang-cuda
