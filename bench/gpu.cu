@@ -144,14 +144,15 @@ void enter_midpoint(track& t) {
 
 void enter_darts(track& t, generator kind, const char* peer, std::optional<double> bar) {
   const auto prepare = [=, &t] {
-    seed_curand(t.peer(), kind);
+    const dart_peer curand = curand_peer(kind);
+    curand.seed(t.peer());
     const auto our_hits = std::make_shared<index_t>();
     const auto their_darts = std::make_shared<index_t>();
     const auto their_hits = std::make_shared<buffer<unsigned long long>>(t.on(), 1);
     return entrants{
         t.between_events([=, &t] { *our_hits = cli::dart_hits(t.on(), 1, {0, samples}); }),
         t.between_events(
-            [=, &t] { *their_darts = curand_darts(t.peer(), kind, samples, their_hits->data()); }),
+            [=, &t] { *their_darts = curand.throw_darts(t.peer(), samples, their_hits->data()); }),
         [=] {
           return darts_give_pi(*our_hits, samples) &&
                  darts_give_pi(static_cast<index_t>(their_hits->to_host()[0]), *their_darts);
@@ -166,8 +167,9 @@ int run_all(int argc, char** argv) {
   enter_sums<float>(t);
   for (const int power : {10, 20}) enter_blocking_sum(t, power);
   enter_midpoint(t);
-  enter_darts(t, generator::philox, "cuRAND Philox", 1 / 1.05);
-  enter_darts(t, generator::xorwow, "cuRAND XORWOW", std::nullopt);
+  enter_darts(t, generator::philox_uniforms, "cuRAND Philox", 1 / 1.05);
+  enter_darts(t, generator::philox_words, "cuRAND Philox with tally's dart test", 1 / 1.05);
+  enter_darts(t, generator::xorwow_uniforms, "cuRAND XORWOW", std::nullopt);
   const int cccl = cccl_version();
   return run_contests(
       argc, argv,

@@ -80,34 +80,49 @@ __global__ void seed_states(State* states) {
   curand_init(1, id, 0, &states[id]);
 }
 
-__device__ uint4 four_words(curandStatePhilox4_32_10_t& state) { return curand4(&state); }
-
-__device__ uint4 four_words(curandStateXORWOW_t& state) {
-  return {curand(&state), curand(&state), curand(&state), curand(&state)};
+__device__ unsigned hits_among(float4 u) {
+  return (u.x * u.x + u.y * u.y < 1 ? 1 : 0) + (u.z * u.z + u.w * u.w < 1 ? 1 : 0);
 }
 
-// The test that `tally pi` uses, which is cheaper than one on curand_uniform's values.
-__device__ unsigned lands_in_circle(unsigned a, unsigned b) {
-  const auto x = static_cast<float>(static_cast<int>(a));
-  const auto y = static_cast<float>(static_cast<int>(b));
-  return __float_as_uint(fmaf(x, x, fmaf(y, y, -0x1p62F))) >> 31;
-}
+// Each way throws two darts.
+struct philox_uniforms {
+  using state = curandStatePhilox4_32_10_t;
+  __device__ static unsigned hits(state& s) { return hits_among(curand_uniform4(&s)); }
+};
 
-template <class State>
+// Raw words with the cheaper test that `tally pi` uses.
+struct philox_words {
+  using state = curandStatePhilox4_32_10_t;
+  __device__ static unsigned lands(unsigned a, unsigned b) {
+    const auto x = static_cast<float>(static_cast<int>(a));
+    const auto y = static_cast<float>(static_cast<int>(b));
+    return __float_as_uint(fmaf(x, x, fmaf(y, y, -0x1p62F))) >> 31;
+  }
+  __device__ static unsigned hits(state& s) {
+    const uint4 words = curand4(&s);
+    return lands(words.x, words.y) + lands(words.z, words.w);
+  }
+};
+
+struct xorwow_uniforms {
+  using state = curandStateXORWOW_t;
+  __device__ static unsigned hits(state& s) {
+    return hits_among(
+        {curand_uniform(&s), curand_uniform(&s), curand_uniform(&s), curand_uniform(&s)});
+  }
+};
+
+template <class Way>
 __global__ void __launch_bounds__(threads)
-    throw_darts(const State* states, int pairs, unsigned long long* hits) {
-  State state = states[(blockIdx.x * threads) + threadIdx.x];
+    throw_darts(const typename Way::state* states, int pairs, unsigned long long* hits) {
+  auto state = states[(blockIdx.x * threads) + threadIdx.x];
   // Philox's state costs nothing to seed, and the compiler can fold what it then knows.
-  if constexpr (std::is_same_v<State, curandStatePhilox4_32_10_t>) {
+  if constexpr (std::is_same_v<typename Way::state, curandStatePhilox4_32_10_t>) {
     curand_init(1, (blockIdx.x * threads) + threadIdx.x, 0, &state);
   }
   unsigned mine = 0;
 #pragma unroll 4
-  for (int pair = 0; pair < pairs; ++pair) {
-    const uint4 words = four_words(state);
-    mine += lands_in_circle(words.x, words.y);
-    mine += lands_in_circle(words.z, words.w);
-  }
+  for (int pair = 0; pair < pairs; ++pair) mine += Way::hits(state);
   using block_reduce = cub::BlockReduce<unsigned long long, threads>;
   __shared__ typename block_reduce::TempStorage shared;
   const unsigned long long of_block = block_reduce(shared).Sum(mine);
@@ -115,34 +130,36 @@ __global__ void __launch_bounds__(threads)
 }
 
 // One full wave of blocks.
-template <class State>
+template <class Way>
 int dart_blocks() {
   static const int blocks = [] {
     int multiprocessors = 0;
     int each = 0;
     check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, throw_darts<State>, threads, 0));
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, throw_darts<Way>, threads, 0));
     return multiprocessors * each;
   }();
   return blocks;
 }
 
-template <class State>
+template <class Way>
 void seed(workspace w) {
-  if (sizeof(State) * threads * static_cast<std::size_t>(dart_blocks<State>()) > w.scratch_bytes) {
+  if (sizeof(typename Way::state) * threads * static_cast<std::size_t>(dart_blocks<Way>()) >
+      w.scratch_bytes) {
     throw std::bad_alloc();
   }
-  seed_states<<<dart_blocks<State>(), threads, 0, w.stream>>>(static_cast<State*>(w.scratch));
+  seed_states<<<dart_blocks<Way>(), threads, 0, w.stream>>>(
+      static_cast<typename Way::state*>(w.scratch));
   check(cudaGetLastError());
 }
 
-template <class State>
+template <class Way>
 std::int64_t darts_with(workspace w, std::int64_t darts, unsigned long long* hits) {
-  const std::int64_t in_round = std::int64_t{2} * threads * dart_blocks<State>();
+  const std::int64_t in_round = std::int64_t{2} * threads * dart_blocks<Way>();
   const auto pairs = static_cast<int>((darts + in_round - 1) / in_round);
   check(cudaMemsetAsync(hits, 0, sizeof *hits, w.stream));
-  throw_darts<<<dart_blocks<State>(), threads, 0, w.stream>>>(static_cast<State*>(w.scratch), pairs,
-                                                              hits);
+  throw_darts<<<dart_blocks<Way>(), threads, 0, w.stream>>>(
+      static_cast<typename Way::state*>(w.scratch), pairs, hits);
   check(cudaGetLastError());
   return pairs * in_round;
 }
@@ -155,18 +172,11 @@ void cub_midpoint_heights(workspace w, std::int64_t steps, double* result) {
       cuda::std::plus<>{}, height{1 / static_cast<double>(steps)}, 0.0, w.stream));
 }
 
-void seed_curand(workspace w, generator kind) {
-  if (kind == generator::philox) {
-    seed<curandStatePhilox4_32_10_t>(w);
-  } else {
-    seed<curandStateXORWOW_t>(w);
-  }
-}
-
-std::int64_t curand_darts(workspace w, generator kind, std::int64_t darts,
-                          unsigned long long* hits) {
-  return kind == generator::philox ? darts_with<curandStatePhilox4_32_10_t>(w, darts, hits)
-                                   : darts_with<curandStateXORWOW_t>(w, darts, hits);
+dart_peer curand_peer(generator kind) {
+  const dart_peer peers[] = {{seed<philox_uniforms>, darts_with<philox_uniforms>},
+                             {seed<philox_words>, darts_with<philox_words>},
+                             {seed<xorwow_uniforms>, darts_with<xorwow_uniforms>}};
+  return peers[static_cast<int>(kind)];
 }
 
 }  // namespace tally::bench

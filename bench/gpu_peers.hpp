@@ -28,12 +28,15 @@ template <class T>
 void cub_reproducible_sum(workspace w, const T* x, int size, T* result);
 void cub_midpoint_heights(workspace w, std::int64_t steps, double* result);
 
-enum class generator : std::uint8_t { philox, xorwow };
+enum class generator : std::uint8_t { philox_uniforms, philox_words, xorwow_uniforms };
 
-// Seeds a state in `w.scratch` for each thread, which the timing leaves out.
-void seed_curand(workspace w, generator kind);
-// Throws at least `darts`, the same number from each thread, and returns how many.
-std::int64_t curand_darts(workspace w, generator kind, std::int64_t darts,
-                          unsigned long long* hits);
+struct dart_peer {
+  // Seeds a state in `w.scratch` for each thread, which the timing leaves out.
+  void (*seed)(workspace w);
+  // Throws at least `darts`, the same number from each thread, and returns how many.
+  std::int64_t (*throw_darts)(workspace w, std::int64_t darts, unsigned long long* hits);
+};
+
+dart_peer curand_peer(generator kind);
 
 }  // namespace tally::bench

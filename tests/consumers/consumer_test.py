@@ -112,7 +112,7 @@ class Commands(Consumer):
             self.output(self.tally, "c++", "-fsyntax-only", "-xc++", header)
 
     def test_a_gpu_lambda_is_a_readable_error_without_nvcc(self):
-        self.write("a.cpp", "auto s = sum(gpu{}, 9, TALLY_LAMBDA((index_t i) { return i; }));")
+        self.write("a.cpp", "long f() { return sum(gpu{}, 9, [](index_t i) { return i; }); }")
         errors = re.findall("error: .*", self.attempt(self.tally, "c++", "-c", "a.cpp").stderr)
         self.assertEqual(len(errors), 1, errors)
         self.assertIn("needs nvcc", errors[0])
@@ -130,7 +130,7 @@ class Nvcc(Consumer):
 
     def test_pkg_config(self):
         nvcc = shlex.split(self.output(self.tally, "c++", "--cuda", "--show"))[0]
-        self.output(nvcc, "-xcu", "terms.cpp", *self.flags("tally-nvcc"))
+        self.output(nvcc, "-x", "cu", "terms.cpp", *self.flags("tally-nvcc"))
         self.assert_unfused("a.out")
 
     def test_tally_cxx_takes_nvcc_for_cu_files(self):
@@ -147,14 +147,15 @@ class Nvcc(Consumer):
         for call in ["on_host()", "on_both()"]:
             code = f"""int on_host();
                 TALLY_FUNCTION inline int on_both() {{ return on_host(); }}
-                long f() {{ return sum(gpu{{}}, 9, TALLY_LAMBDA((index_t) {{ return {call}; }})); }}"""
+                long f() {{
+                  return sum(gpu{{}}, 9, TALLY_LAMBDA((index_t) {{ return {call}; }})); }}"""
             done = self.attempt(self.tally, "c++", "-c", self.write("a.cu", code))
             self.assertRegex(done.stderr, "error.*calling a __host__ function.*on_host")
 
     def test_objects_from_both_compilers_keep_their_own_templates(self):
         code = """struct one { TALLY_FUNCTION int operator()(index_t) const { return 1; } };
             bool %s() {
-              try { return sum(any(gpu{.device = 99}), 1, one{}) == 0; }
+              try { return sum(tally::any(gpu{.device = 99}), 1, one{}) == 0; }
               catch (const exception& e) { return std::string(e.what()).starts_with("no GPU"); }
             }"""
         main = "bool host(); int main() { return cuda() && !host() ? 0 : 1; }"
