@@ -25,7 +25,7 @@ run: build
 	build/release/bin/tally pi $(ARGS)
 
 install: build
-	cmake --install build/release --prefix "$(PREFIX)"
+	cmake --install build/release --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 dev:
 	@scripts/install-packages.sh build test

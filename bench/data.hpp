@@ -23,6 +23,8 @@ inline const char* name_of(spread s) {
 
 template <class T>
 struct term_source {
+  static constexpr T minute = std::numeric_limits<T>::min() * 1024 * 1024;
+
   spread kind;
   index_t size;
 
@@ -37,7 +39,7 @@ struct term_source {
       case spread::gaussian_tail:
         return std::exp(-784 * u * u);
       case spread::outliers:
-        return i % 256 == 0 ? u * std::numeric_limits<T>::min() * 1024 * 1024 : u;
+        return i % 256 == 0 ? u * minute : u;
       case spread::whole_range:
         break;
     }

@@ -158,7 +158,7 @@ std::int64_t darts_with(workspace w, std::int64_t darts, unsigned long long* hit
   const std::int64_t in_round = std::int64_t{2} * threads * dart_blocks<Way>();
   const auto pairs = static_cast<int>((darts + in_round - 1) / in_round);
   check(cudaMemsetAsync(hits, 0, sizeof *hits, w.stream));
-  throw_darts<<<dart_blocks<Way>(), threads, 0, w.stream>>>(
+  throw_darts<Way><<<dart_blocks<Way>(), threads, 0, w.stream>>>(
       static_cast<typename Way::state*>(w.scratch), pairs, hits);
   check(cudaGetLastError());
   return pairs * in_round;

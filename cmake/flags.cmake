@@ -10,10 +10,9 @@ set(TALLY_FP_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:${TALLY_CXX_FP_FLAGS}>"
                      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${TALLY_NVCC_FP_FLAGS}>")
 
 # A host function called from a kernel is otherwise a warning, and the call compiles to nothing.
-# Relaxed constexpr lets a lambda call std::min, std::array and the like.
+# --expt-relaxed-constexpr would hide such calls again, inside std::complex for one.
 # CMake before 3.25.2 cannot ask nvcc for C++20 itself.
-set(TALLY_NVCC_FLAGS -std=c++20 --extended-lambda --expt-relaxed-constexpr
-                     --Werror=cross-execution-space-call)
+set(TALLY_NVCC_FLAGS -std=c++20 --extended-lambda --Werror=cross-execution-space-call)
 
 function(tally_strict_warnings target)
   set(host -Wall -Wextra -Wshadow -Wconversion -Wnon-virtual-dtor -Wcast-qual -Wformat=2)

@@ -4,8 +4,12 @@ set -euo pipefail
 tests=${1:-build/dev/tests/library_tests}
 export TALLY_TEST_REQUIRE_GPU=1
 
-# Some tests fault, or run out of memory, on purpose. racecheck would take hours over the long ones.
-compute-sanitizer --tool memcheck --report-api-errors no --error-exitcode 1 \
-  "$tests" --gtest_brief=1 --gtest_filter='*gpu*-gpu_deaths.*'
-compute-sanitizer --tool racecheck --report-api-errors no --error-exitcode 1 \
-  "$tests" --gtest_brief=1 --gtest_filter='*gpu*-gpu_deaths.*:*long*'
+# Some tests run out of memory on purpose, and gpu_deaths fault on purpose.
+sanitize=(compute-sanitizer --report-api-errors no --error-exitcode 1)
+"${sanitize[@]}" --tool memcheck "$tests" --gtest_brief=1 --gtest_filter='*gpu*-gpu_deaths.*'
+
+# racecheck does its work on the host, so it gets a process for each core. It would take hours over
+# the long tests, and it waits for each launch, so it cannot run one that holds its stream.
+shards=$(nproc)
+seq 0 $((shards - 1)) | xargs -P "$shards" -I{} env GTEST_TOTAL_SHARDS="$shards" GTEST_SHARD_INDEX={} \
+  "${sanitize[@]}" --tool racecheck "$tests" --gtest_filter='*gpu*-gpu_deaths.*:*long*:*is_held'

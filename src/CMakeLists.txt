@@ -2,6 +2,7 @@
 add_library(
   tally_library SHARED
   core/allocation.cpp
+  core/count.cpp
   core/exception.cpp
   core/machine.cpp
   core/slices.cpp

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <tally/detail/core/annotations.hpp>
 #include <tally/detail/core/bits.hpp>
+#include <tally/detail/core/count.hpp>
 #include <tally/detail/core/lambda.hpp>
 #include <vector>
 
@@ -145,8 +146,8 @@ class buffer {
 
  public:
   buffer() = default;
-  /// `size` elements with every bit zero. Throws if the size is negative or memory runs out.
-  buffer(any on, index_t size);
+  /// `size` elements with every bit zero. Throws for a bad count, or if memory runs out.
+  buffer(any on, detail::whole_count size);
   /// A copy of `values`.
   template <array Array>
     requires std::same_as<element_t<Array>, T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tally/detail/exact/long_sum.hpp>
+#include <tally/detail/exact/mixed_types.hpp>
 #include <tally/detail/exact/rounding.hpp>
 
 namespace tally {
@@ -16,11 +17,10 @@ struct product {
   TALLY_DETAIL_INLINE product(T left, T right) : a(left), b(right) {}
 };
 
-/// Factors of two types take their common type, unless that would lose a sign.
+/// Factors of two types take a type that holds both: `double` for `int` and `float`. Where there is
+/// none, as for a 64-bit integer and a `double`, it does not compile.
 template <detail::number A, detail::number B>
-  requires(std::is_signed_v<std::common_type_t<A, B>> ||
-           (std::is_unsigned_v<A> && std::is_unsigned_v<B>))
-product(A, B) -> product<std::common_type_t<A, B>>;
+product(A, B) -> product<typename detail::common_factor<A, B>::type>;
 
 /// What terms of type `Term` sum to: `float` and `double` to themselves, signed integers and `bool`
 /// to `int64_t`, unsigned integers to `uint64_t`, and products as their factors do.
@@ -42,18 +42,17 @@ class accumulator {
   accumulator() = default;
   TALLY_DETAIL_INLINE explicit accumulator(const detail::long_sum<T>& sum) : sum_(sum) {}
 
-  /// Adds a term. A floating-point accumulator converts it to `T` first, as `T::operator+=` would;
-  /// an integer one takes every integer as it is.
+  /// Adds a term as it is: any integer, or a floating-point number no wider than `T`.
   template <detail::number Term>
-    requires(detail::real<T> || detail::integer<Term>)
   TALLY_DETAIL_INLINE accumulator& operator+=(Term term) {
-    sum_.add(static_cast<std::conditional_t<detail::real<T>, T, Term>>(term));
+    detail::require_room<T, Term>();
+    sum_.add(term);
     return *this;
   }
 
   template <class Factor>
-    requires(std::is_same_v<Factor, T> || (detail::integer<T> && detail::integer<Factor>))
   TALLY_DETAIL_INLINE accumulator& operator+=(product<Factor> term) {
+    detail::require_room<T, Factor>();
     sum_.add_product(term.a, term.b);
     return *this;
   }

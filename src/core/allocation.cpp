@@ -12,10 +12,6 @@ namespace {
 constexpr std::size_t cache_line = 64;
 
 std::size_t bytes_for(index_t count, std::size_t element_size) {
-  if (count < 0) {
-    throw exception(failure::invalid_argument,
-                    fmt::format("a buffer's size cannot be negative, and this one is {}", count));
-  }
   index_t bytes = 0;
   if (__builtin_mul_overflow(count, element_size, &bytes)) {
     throw exception(failure::out_of_memory,

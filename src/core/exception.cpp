@@ -17,6 +17,11 @@ void detail::throw_integer_overflow() {
                   "an integer sum does not fit in 64 bits: sum the terms as double, or in parts");
 }
 
+void detail::throw_null_array(index_t size) {
+  throw exception(failure::invalid_argument,
+                  fmt::format("an array of {} elements starts at a null pointer", size));
+}
+
 void detail::throw_out_of_host_memory(std::size_t bytes) {
   throw exception(failure::out_of_memory,
                   fmt::format("out of memory: cannot allocate {} bytes on the host; use a smaller "

@@ -123,8 +123,9 @@ HWY_INLINE double_vector subtract_by_fma(double_vector a, double_vector b) {
 template <int Levels, real T>
 HWY_NOINLINE field_range split(const T* x, int count, int unit, std::int64_t* totals) {
   const auto bias = [&](int level) HWY_ATTR {
-    const auto field = static_cast<std::uint64_t>(unit + (level * level_bits) + 52 + format::bias);
-    return hn::Set(words(), (field << 52) | (format::implicit_bit >> 1));
+    const int field = unit + (level * level_bits) + 52 + format::bias;
+    return hn::Set(words(),
+                   (static_cast<std::uint64_t>(field) << 52) | (format::implicit_bit >> 1));
   };
   double_vector running[Levels][chains];
   for (int level = 0; level < Levels; ++level) {

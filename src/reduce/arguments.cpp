@@ -1,19 +1,9 @@
 // What a reduction says about arguments that it cannot take.
 #include <fmt/core.h>
 
-#include <cmath>
 #include <tally/reduce.hpp>
 
 namespace tally::detail {
-
-index_t index_set::checked_count(long double count) {
-  if (count >= 0 && count < 0x1p63L) {
-    const auto whole = static_cast<index_t>(count);
-    if (static_cast<long double>(whole) == count) return whole;
-  }
-  throw exception(failure::invalid_argument,
-                  fmt::format("the count {:.20g} is not a whole number from 0 to 2^63 - 1", count));
-}
 
 index_set::index_set(range indices) : indices_(indices) {
   index_t size = 0;

@@ -13,9 +13,9 @@ constexpr index_t array_grain = 16384;
 template <real T, class Add>
 long_sum<T> sum_chunks(cpu on, index_t count, const Add& add) {
   return merge_over_threads(on, {0, count}, array_grain, exact_op<T>{}, [&](worker& thread) {
-    vector_sum<T> sum;
-    for (range chunk = thread.next(); chunk.size() > 0; chunk = thread.next()) add(sum, chunk);
-    return sum.total();
+    const auto sum = std::make_unique<vector_sum<T>>();  // too large for a small OMP_STACKSIZE
+    for (range chunk = thread.next(); chunk.size() > 0; chunk = thread.next()) add(*sum, chunk);
+    return sum->total();
   });
 }
 

@@ -11,8 +11,10 @@ import subprocess
 import sys
 import time
 import unittest
+from fractions import Fraction
 
 TALLY = sys.argv.pop(1)
+PI = Fraction("3.14159265358979323846264338327950")
 
 
 def run(*arguments, **options):
@@ -78,9 +80,9 @@ class Results(Case):
         self.assertEqual(float.fromhex(got["hex"]), float.fromhex("0x1.921fb5f6dc507p+1"))
 
     def test_the_midpoint_error_is_a_bound(self):
-        for steps in ["1", "2", "3", "1000", "12345677", "3e8"]:
+        for steps in ["1", "2", "3", "1000", "1e6", "12345677", "3e8"]:
             got = report("pi", "--samples", steps, "--method", "midpoint")
-            self.assertLessEqual(abs(got["value"] - math.pi), got["error"], steps)
+            self.assertLessEqual(abs(Fraction(got["value"]) - PI), got["error"], steps)
 
     def test_json_keys(self):
         got = report("pi", "--samples", "10", "--device", "cpu")
@@ -112,6 +114,7 @@ class Results(Case):
             done = run(*command, "--help")
             self.assertEqual(done.returncode, 0)
             self.assertIn("Examples:\n  tally ", done.stdout)
+            self.assertEqual(run("help", *command).stdout, done.stdout)
         self.assertEqual(run("--version").stdout, f"tally {report('info')['version']}\n")
 
 
@@ -154,6 +157,12 @@ class Memory(Case):
             resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
 
         self.assert_fails(run("pi", "--threads", "4000", preexec_fn=limit), 1, "out of memory")
+
+    def test_small_thread_stacks(self):
+        for method in ["darts", "midpoint"]:
+            small = {**os.environ, "OMP_STACKSIZE": "64K"}
+            done = run("pi", "--threads", "3", "--method", method, env=small)
+            self.assertEqual(done.returncode, 0, done)
 
     def test_it_stays_under_30_megabytes(self):
         for method in ["darts", "midpoint"]:

@@ -117,6 +117,16 @@ class Commands(Consumer):
         self.assertEqual(len(errors), 1, errors)
         self.assertIn("needs nvcc", errors[0])
 
+    def test_mistakes_that_would_round_a_term_are_readable_errors(self):
+        for code, advice in [
+            ("auto p = product(index_t{3}, 0.5);", "convert it"),
+            ("auto p = product(-1L, 1UL);", "convert it"),
+            ("auto a = accumulator<float>{} += 0.1;", "convert it"),
+            ("auto s = sum(cpu{}, 9, [](index_t, double&) {});", "return the term"),
+        ]:
+            done = self.attempt(self.tally, "c++", "-c", self.write("a.cpp", code))
+            self.assertRegex(done.stderr, f"static assertion.*{advice}")
+
     def test_the_readme_shows_the_first_example_and_its_output(self):
         readme = (SOURCE / "README.md").read_text()
         self.assertIn((self.home / "first_sum.cpp").read_text(), readme)
@@ -135,7 +145,7 @@ class Nvcc(Consumer):
 
     def test_tally_cxx_takes_nvcc_for_cu_files(self):
         shutil.copy(self.home / "first_sum.cpp", self.home / "first_sum.cu")
-        self.output(self.tally, "c++", "first_sum.cu")
+        self.output(self.tally, "c++", "-Wall", "-fopenmp", "first_sum.cu")
         self.assertEqual(self.output("./a.out"), FIRST_SUM)
 
     def test_an_integrand_in_another_file(self):
@@ -144,13 +154,20 @@ class Nvcc(Consumer):
         self.assertEqual(self.output("./a.out"), "3.141592653589794\n")
 
     def test_a_host_function_in_a_gpu_lambda_is_an_error(self):
-        for call in ["on_host()", "on_both()"]:
+        for call in ["on_host()", "on_both()", "in_constexpr(1)"]:
             code = f"""int on_host();
                 TALLY_FUNCTION inline int on_both() {{ return on_host(); }}
+                constexpr int in_constexpr(int x) {{ return x ? on_host() : 0; }}
                 long f() {{
                   return sum(gpu{{}}, 9, TALLY_LAMBDA((index_t) {{ return {call}; }})); }}"""
             done = self.attempt(self.tally, "c++", "-c", self.write("a.cu", code))
-            self.assertRegex(done.stderr, "error.*calling a __host__ function.*on_host")
+            self.assertRegex(done.stderr, "error.*calling a (constexpr )?__host__ function")
+
+    def test_what_a_gpu_cannot_call_is_a_readable_error(self):
+        for term, advice in [("[] __device__(index_t) { return 1.5; }", "-> "), ("g", "wrap")]:
+            code = f"double g(index_t); double f() {{ return sum(gpu{{}}, 9, {term}); }}"
+            done = self.attempt(self.tally, "c++", "-c", self.write("a.cu", code))
+            self.assertRegex(done.stderr, f"static assertion.*{advice}")
 
     def test_objects_from_both_compilers_keep_their_own_templates(self):
         code = """struct one { TALLY_FUNCTION int operator()(index_t) const { return 1; } };

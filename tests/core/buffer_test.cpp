@@ -51,7 +51,10 @@ TALLY_TEST(buffers, keep_a_wide_alignment) {
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(buffer<wide>(on, 3).data()) % 256, 0U);
 }
 
-TALLY_TEST(buffers, refuse_a_negative_size) {
+TALLY_TEST(buffers, refuse_bad_arguments) {
+  EXPECT_THAT([&] { buffer<int>(on, 2.5); }, fails_with(failure::invalid_argument, "2.5"));
+  EXPECT_THAT([&] { buffer(on, span<int>(nullptr, 5)); },
+              fails_with(failure::invalid_argument, "null"));
   EXPECT_THAT([&] { buffer<int>(on, -3); }, fails_with(failure::invalid_argument, "-3"));
 }
 

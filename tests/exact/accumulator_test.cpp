@@ -74,6 +74,16 @@ TYPED_TEST(accumulators, remember_special_values_through_any_number_of_merges) {
   }
 }
 
+TEST(mixed_types, enter_without_rounding) {
+  constexpr std::int64_t odd = (std::int64_t{1} << 53) + 1;
+  EXPECT_EQ((holding<double>(odd) += -0x1p53).value(), 1);
+  EXPECT_EQ((holding<float>(odd) += -0x1p53F).value(), 1);
+  EXPECT_EQ(holding<double>(0x1p-149F).value(), 0x1p-149);
+  EXPECT_EQ(holding<double>(product(16'777'217, 3.0F)).value(), 50'331'651);
+  EXPECT_EQ(holding<double>(product(0x1p-149F, 0.5F)).value(), 0x1p-150);
+  EXPECT_EQ(holding<std::int64_t>(product(-1, UINT32_MAX)).value(), -4'294'967'295);
+}
+
 TEST(integer_accumulators, fail_only_if_the_final_total_does_not_fit) {
   auto total = repeated(holding<std::int64_t>(product(INT64_MIN, INT64_MIN)), INT64_MAX);
   EXPECT_FALSE(total.fits());

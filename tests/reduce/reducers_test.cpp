@@ -30,12 +30,12 @@ struct merge_census {
   }
 };
 
+namespace {
+
 template <class T, class... Reducers>
 auto reduce_by_lambda(any on, const buffer<T>& terms, Reducers... reducers) {
   return reduce(on, terms.size(), detail::element_at<T>{terms.data()}, reducers...);
 }
-
-namespace {
 
 TALLY_TEST_SUITE(reducers);
 

@@ -175,7 +175,7 @@ TALLY_TEST(sums, carry_in_time_on_long_runs_of_wide_terms) {
       const double large = i % 2 == 0 ? 0x1p900 : -0x1p900;
       return i % 1024 < 512 ? large : full;
     });
-    EXPECT_EQ(sum(on, size, term), full * static_cast<double>(size / 2));
+    EXPECT_EQ(sum(on, size, term), full * static_cast<double>(size) / 2);
   }
 }
 

@@ -43,7 +43,8 @@ void append_run(engine& random, std::vector<T>& terms, std::size_t length) {
     const auto significand = static_cast<T>(bits >> (64 - limits::digits));
     T x = std::ldexp(significand, between(random, start, start + width) + 1 - limits::digits);
     if (zeros && random() % 4 == 0) x = 0;
-    terms.push_back((signs == 2 ? random() % 2 == 0 : signs == 0) ? x : -x);
+    const bool positive = signs == 2 ? random() % 2 == 0 : signs == 0;
+    terms.push_back(positive ? x : -x);
   }
 }
 

@@ -83,6 +83,7 @@ words host_command(language source) {
 words nvcc_command(const words& arguments) {
   words command = compiler_from("TALLY_NVCC", fs::exists(build::nvcc) ? build::nvcc : "nvcc");
   append_words(command, build::nvcc_flags);
+  command.emplace_back("--forward-unknown-to-host-compiler");  // such as -Wall and -fopenmp
   // nvcc warns about an option that is given twice.
   if (has_prefix(arguments, {"-std", "--std"})) std::erase(command, "-std=c++20");
   if (has_prefix(arguments, {"-fmad", "--fmad"})) std::erase(command, "--fmad=false");

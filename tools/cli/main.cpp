@@ -68,7 +68,11 @@ Examples:
   TALLY_CXX=clang++ tally c++ -c sum.cpp
 )";
 
-void run(const std::vector<std::string>& arguments) {
+void run(std::vector<std::string> arguments) {
+  if (!arguments.empty() && arguments[0] == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   if (!arguments.empty() && (arguments[0] == "cc" || arguments[0] == "c++")) {
     if (arguments.size() == 2 && (arguments[1] == "--help" || arguments[1] == "-h")) {
       fmt::print("{}", compiler_help);

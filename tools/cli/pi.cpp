@@ -84,8 +84,9 @@ estimate by_midpoint(any on, index_t steps) {
       in_parts(steps, [&](range part) { heights += midpoint_heights(on, steps, part); });
   const auto n = static_cast<double>(steps);
   result.value = heights.value() / n;
-  // The rule's error is under h^2 / 12 for this curve, and rounding adds up to a last place.
-  result.error = 1 / (12 * n * n) + 0x1p-51;
+  // The rule's error is under h^2 / 12 for this curve, and the roundings add under four last
+  // places.
+  result.error = 1 / (12 * n * n) + 0x1p-49;
   return result;
 }
 

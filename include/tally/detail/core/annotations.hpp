@@ -1,6 +1,10 @@
 // What differs between compilers: attributes, and the namespace that keeps their code apart.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "tally needs C++20: compile with -std=c++20"
+#endif
+
 #define TALLY_API __attribute__((visibility("default")))
 
 #if defined(__CUDACC__)

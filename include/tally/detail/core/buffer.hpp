@@ -1,7 +1,5 @@
-// The body of tally::buffer, over untyped memory.
+// The body of tally::buffer, over untyped memory. Only <tally/core.hpp> includes it, at its end.
 #pragma once
-
-#include <tally/core.hpp>
 
 namespace tally::detail {
 
@@ -31,9 +29,14 @@ TALLY_API void require_reachable(any on, const void* address, const char* call);
 
 [[noreturn]] TALLY_API void throw_out_of_host_memory(std::size_t bytes);
 
+[[noreturn]] TALLY_API void throw_null_array(index_t size);
+
+// Throws unless it is an array: a span may hold any pointer and size.
 template <array Array>
 span<const element_t<Array>> span_of(const Array& values) {
-  return {std::data(values), static_cast<index_t>(std::size(values))};
+  const span<const element_t<Array>> all(std::data(values), whole_count(std::size(values)).get());
+  if (all.size() > 0 && all.data() == nullptr) throw_null_array(all.size());
+  return all;
 }
 
 }  // namespace tally::detail
@@ -41,8 +44,9 @@ span<const element_t<Array>> span_of(const Array& values) {
 namespace tally {
 
 template <class T>
-buffer<T>::buffer(any on, index_t size)
-    : memory_(std::make_unique<detail::allocation>(on, size, sizeof(T), alignof(T), nullptr)) {}
+buffer<T>::buffer(any on, detail::whole_count size)
+    : memory_(
+          std::make_unique<detail::allocation>(on, size.get(), sizeof(T), alignof(T), nullptr)) {}
 
 template <class T>
 template <array Array>

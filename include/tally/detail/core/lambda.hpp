@@ -23,6 +23,9 @@ decltype(auto) device_half(const F& f) {
   if constexpr (requires { f.tally_device_half(); }) {
     return f.tally_device_half();
   } else {
+    static_assert(std::is_class_v<F>,
+                  "a GPU cannot call through a host's function pointer: wrap the call, as in "
+                  "TALLY_LAMBDA((index_t i) { return f(i); })");
     return (f);
   }
 }
@@ -32,6 +35,29 @@ using host_half_t = std::remove_cvref_t<decltype(host_half(std::declval<const F&
 
 template <class F>
 using device_half_t = std::remove_cvref_t<decltype(device_half(std::declval<const F&>()))>;
+
+// nvcc tells the host that such a lambda returns int, whatever it does return.
+#if defined(__NVCC__)
+template <class F>
+inline constexpr bool hides_its_result =
+    __nv_is_extended_device_lambda_closure_type(F) &&
+    !__nv_is_extended_device_lambda_with_preserved_return_type(F);
+#else
+template <class F>
+inline constexpr bool hides_its_result = false;
+#endif
+
+// Not through const, which the host's stand-in for a __device__ lambda does not accept.
+template <class F, class... Arguments>
+struct result_of_call {
+  static_assert(!hides_its_result<F>,
+                "a __device__ lambda needs its return type written, as in `-> double`; or use "
+                "TALLY_LAMBDA");
+  static_assert(hides_its_result<F> || std::is_invocable_v<F&, Arguments...>,
+                "the function must take the index, and under with_rng a tally::rng& too, and "
+                "return the term");
+  using type = std::remove_cvref_t<std::invoke_result_t<F&, Arguments...>>;
+};
 
 }  // namespace tally::detail
 

@@ -74,15 +74,27 @@ TALLY_DETAIL_INLINE auto cut_into_digits(Magnitude magnitude, int position, bool
   return result;
 }
 
+// From under the least product up to 2^63 times the greatest. The units are 2^-1075 times a power
+// of 2^32, so that a double's exponent field is its position in a limb.
+struct fixed_point {
+  int unit_exponent;
+  int limb_count;
+};
+
+template <class T>
+inline constexpr fixed_point fixed_point_for{0, 6};
+template <>
+inline constexpr fixed_point fixed_point_for<float>{-307, 21};
+template <>
+inline constexpr fixed_point fixed_point_for<double>{-2163, 134};
+
 // Limb k counts units of 2^(unit_exponent + 32 k). Limbs have 64 bits and take digits of 32, so
 // carries can wait. Every word is additive: two sums merge word by word, in any order, which is
 // also how atomics merge them. All zeros is the empty sum.
 template <class T>
 struct long_sum {
-  // From under the least product up to 2^63 times the greatest. The units are 2^-1075 times a
-  // power of 2^32, so that a double's exponent field is its position in a limb.
-  static constexpr int unit_exponent = !real<T> ? 0 : sizeof(T) == 4 ? -307 : -2163;
-  static constexpr int limb_count = !real<T> ? 6 : sizeof(T) == 4 ? 21 : 134;
+  static constexpr int unit_exponent = fixed_point_for<T>.unit_exponent;
+  static constexpr int limb_count = fixed_point_for<T>.limb_count;
 
   // Counters follow the limbs. Of all but `load`, only whether they are zero matters.
   static constexpr int nans = limb_count;

@@ -1,10 +1,9 @@
 // Bits, uniform and normal values from a stream's words. Their bits are fixed for good.
+// Only <tally/random.hpp> includes it, at its end.
 //
 // The system's log and cos differ between machines, so the normal transform has its own. Every
 // product that feeds a sum is an explicit fma, which leaves a compiler nothing to fuse.
 #pragma once
-
-#include <tally/random.hpp>
 
 namespace tally::detail {
 

@@ -1,8 +1,7 @@
-// The body of tally::with_rng.
+// The body of tally::with_rng. Only <tally/random.hpp> includes it, at its end.
 #pragma once
 
 #include <tally/detail/core/vector_loop.hpp>
-#include <tally/random.hpp>
 
 namespace tally::detail {
 
@@ -35,7 +34,7 @@ struct rng_caller {
     return caller;
   }
 
-  std::invoke_result_t<F&, index_t, rng&> operator()(index_t i) const {
+  typename result_of_call<host_half_t<F>, index_t, rng&>::type operator()(index_t i) const {
     rng r(seed, i, step);
     return f(i, r);
   }

@@ -47,7 +47,7 @@ span<const compiled_t<Array>> compiled_span(const Array& x) {
 // Throws unless `on` can read the array.
 template <class T>
 void require_array(any on, span<const T> x, const char* call) {
-  if (index_set(x.size()).get().size() > 0) require_reachable(on, x.data(), call);
+  if (x.size() > 0) require_reachable(on, x.data(), call);
 }
 
 template <class T>

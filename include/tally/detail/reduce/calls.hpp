@@ -12,9 +12,8 @@ namespace tally::detail {
 
 [[noreturn]] TALLY_API void throw_lambda_needs_nvcc();
 
-// Not through const, which the host's stand-in for a __device__ lambda does not accept.
 template <class F>
-using term_of = std::remove_cvref_t<decltype(std::declval<host_half_t<F>&>()(index_t{}))>;
+using term_of = typename result_of_call<host_half_t<F>, index_t>::type;
 
 inline namespace TALLY_DETAIL_COMPILER {
 
@@ -121,8 +120,7 @@ auto reduce_array(On on, const Array& x, const Reducer& reducer) {
 }  // namespace TALLY_DETAIL_COMPILER
 }  // namespace tally::detail
 
-namespace tally {
-inline namespace TALLY_DETAIL_COMPILER {
+namespace tally::inline TALLY_DETAIL_COMPILER {
 
 template <executor On, class F>
 void for_each(On on, detail::index_set indices, const F& f) {
@@ -217,5 +215,4 @@ auto reduce(On on, const Array& x, Reducers... reducers) {
   }
 }
 
-}  // namespace TALLY_DETAIL_COMPILER
-}  // namespace tally
+}  // namespace tally::inline TALLY_DETAIL_COMPILER

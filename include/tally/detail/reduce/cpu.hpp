@@ -197,9 +197,10 @@ inline namespace TALLY_DETAIL_COMPILER {
 template <class Recipe, class F>
 auto reduce_on_cpu(cpu on, range indices, index_t grain, const Recipe& recipe, const F& f) {
   return merge_over_threads(on, indices, grain, recipe.op, [&](worker& thread) {
-    reducing_sink<Recipe> sink(recipe);
-    visit_share(thread, f, sink);
-    return sink.collector.total();
+    // Each floating-point sum takes 40 KB, and OMP_STACKSIZE may be small.
+    const auto sink = std::make_unique<reducing_sink<Recipe>>(recipe);
+    visit_share(thread, f, *sink);
+    return sink->collector.total();
   });
 }
 

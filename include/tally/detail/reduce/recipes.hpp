@@ -1,10 +1,9 @@
 // Each reducer as a recipe: an operation `op`, how to `lift` a user's term into it, and how to
-// `finish` its state into the user's result.
+// `finish` its state into the user's result. It follows the declarations in <tally/reduce.hpp>.
 #pragma once
 
 #include <tally/detail/reduce/operations.hpp>
 #include <tally/detail/reduce/order.hpp>
-#include <tally/reduce.hpp>
 #include <tuple>
 
 namespace tally::detail {
