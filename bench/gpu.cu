@@ -8,6 +8,7 @@
 #include "pi_methods.hpp"
 
 namespace tally::bench {
+namespace {
 
 // A stream, its timer and the peers' scratch memory.
 class track {
@@ -178,6 +179,7 @@ int run_all(int argc, char** argv) {
           (cccl < cccl_with_reproducible_sum ? " (gpu_to_gpu needs 3.2: skipped)" : ""));
 }
 
+}  // namespace
 }  // namespace tally::bench
 
 int main(int argc, char** argv) {

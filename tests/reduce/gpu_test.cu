@@ -111,7 +111,7 @@ TALLY_GPU_TEST(gpu_calls, replay_from_a_graph_beside_other_calls) {
   buffer<double> totals(gpu{}, 2);
   const auto x = terms.view();
 
-  for (int graphs = 1; graphs <= 2; ++graphs) {
+  for (index_t graphs = 1; graphs <= 2; ++graphs) {
     ASSERT_CUDA(cudaStreamBeginCapture(captured.on.stream, cudaStreamCaptureModeGlobal));
     for_each(captured.on, size, TALLY_LAMBDA((index_t i) { x[i] += 1; }));
     sum_into(captured.on, totals.data(), terms);
@@ -136,7 +136,7 @@ TALLY_GPU_TEST(gpu_calls, replay_from_a_graph_beside_other_calls) {
 // The GPU numbers its launches.
 TALLY_GPU_TEST(gpu_calls, cut_a_long_call_into_several_launches) {
   const auto launch_number = [] __device__(index_t) -> std::uint64_t {
-    std::uint64_t grid = 0;
+    std::uint64_t grid = 0;  // NOLINT(misc-const-correctness): the asm writes it
     asm("mov.u64 %0, %%gridid;" : "=l"(grid));
     return grid;
   };

@@ -136,7 +136,7 @@ class window_sum : public table_sum<sum_t<Term>, double, Columns> {
   }
 
   TALLY_DETAIL_DEVICE static double widen_without_flush(float x) {
-    double result = 0;
+    double result = 0;  // NOLINT(misc-const-correctness): the asm writes it
     asm("cvt.f64.f32 %0, %1;" : "=d"(result) : "f"(x));
     return result;
   }

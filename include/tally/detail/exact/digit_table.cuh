@@ -33,7 +33,7 @@ struct table_format<float> {
 
 // --use_fast_math makes `a * b` flush subnormals, and defines no macro to say so.
 TALLY_DETAIL_DEVICE float multiply_without_flush(float a, float b) {
-  float result = 0;
+  float result = 0;  // NOLINT(misc-const-correctness): the asm writes it
   asm("mul.rn.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
   return result;
 }
@@ -179,7 +179,8 @@ class digit_table {
     if (offset_words < 2 * half_full) return;
 #pragma unroll 1
     for (int k = 0; k < cut.count * cut.row_step; k += cut.row_step) {
-      const decoded word = decode(static_cast<std::int32_t>(atomicExch(first + k * Columns, 0U)));
+      const decoded word =
+          decode(static_cast<std::int32_t>(atomicExch(first + std::ptrdiff_t{k} * Columns, 0U)));
       if (word.is_zero()) continue;
       const int position = origin + (static_cast<int>(cut.row) + k) * format::spacing;
       atomic_add(shared.sum, cut_into_digits(word.magnitude, position, word.negative));

@@ -12,6 +12,12 @@
 
 namespace tally::detail {
 
+// Reads what another block wrote, past this multiprocessor's cache.
+template <class Word>
+TALLY_DETAIL_DEVICE Word read_published(const volatile Word& word) {
+  return word;
+}
+
 template <class Op, int Columns, bool Streamed>
 class gpu_collector;
 
@@ -42,7 +48,7 @@ class gpu_collector<exact_op<Term>, Columns, Streamed> : public block_sum<Term, 
 
   TALLY_DETAIL_DEVICE void gather(scratch& shared_by_grid) {
     if (owns_word()) {
-      my_word(*held_) = __ldcg(&my_word(shared_by_grid));
+      my_word(*held_) = read_published(my_word(shared_by_grid));
       my_word(shared_by_grid) = 0;
     }
     __syncthreads();
@@ -97,7 +103,8 @@ class gpu_collector<fold_op<Reducer>, Columns, Streamed> {
     for (unsigned block = threadIdx.x; block < gridDim.x; block += block_threads) {
       words_of<value>& published = shared_by_grid.of_block[block];
       words_of<value> copy{};
-      for (int k = 0; k < words_of<value>::count; ++k) copy.word[k] = __ldcg(&published.word[k]);
+      for (int k = 0; k < words_of<value>::count; ++k)
+        copy.word[k] = read_published(published.word[k]);
       published = {};
       join_stored(copy);
     }
