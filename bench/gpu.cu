@@ -117,6 +117,35 @@ void enter_blocking_sum(track& t, int power) {
          static_cast<double>(size), 501, 1.5, prepare});
 }
 
+double sum_through_lambda(gpu on, span<const double> x) {
+  return sum(on, x.size(), TALLY_LAMBDA((index_t i) { return x[i]; }));
+}
+
+// The paths that keep a window in registers, beside CUB's sum of the same bytes.
+void enter_windowed(track& t, spread kind, bool products) {
+  constexpr int size = 1 << 28;
+  const auto prepare = [=, &t] {
+    const auto x = std::make_shared<buffer<double>>(make_terms<double>(t.on(), kind, size));
+    const auto halves = [=](const double* first) {
+      return std::pair(span(first, size / 2), span(first + size / 2, size / 2));
+    };
+    const auto ours = std::make_shared<double>();
+    const auto theirs = std::make_shared<buffer<double>>(t.on(), 1);
+    return entrants{
+        t.between_events([=, &t] {
+          const auto [a, b] = halves(x->data());
+          *ours = products ? dot(t.on(), a, b) : sum_through_lambda(t.on(), x->view());
+        }),
+        t.between_events([=, &t] { cub_sum(t.peer(), x->data(), size, theirs->data()); }), [=] {
+          const std::vector<double> copy = x->to_host();
+          const auto [a, b] = halves(copy.data());
+          return *ours == (products ? dot(cpu{}, a, b) : sum(cpu{}, copy));
+        }};
+  };
+  const std::string work = products ? "dot of two 2^27 double, " : "lambda over 2^28 double, ";
+  enter({work + name_of(kind), "CUB Sum", size, 21, std::nullopt, prepare});
+}
+
 constexpr index_t samples = 10'000'000'000;
 
 // The plain lambda that a user would write, with its 64-bit index.
@@ -167,6 +196,9 @@ int run_all(int argc, char** argv) {
   enter_sums<double>(t);
   enter_sums<float>(t);
   for (const int power : {10, 20}) enter_blocking_sum(t, power);
+  for (const spread kind : {spread::narrow, spread::sixty_binades}) {
+    for (const bool products : {false, true}) enter_windowed(t, kind, products);
+  }
   enter_midpoint(t);
   enter_darts(t, generator::philox_uniforms, "cuRAND Philox", 1 / 1.05);
   enter_darts(t, generator::philox_words, "cuRAND Philox with tally's dart test", 1 / 1.05);

@@ -9,7 +9,9 @@ sanitize=(compute-sanitizer --report-api-errors no --error-exitcode 1)
 "${sanitize[@]}" --tool memcheck "$tests" --gtest_brief=1 --gtest_filter='*gpu*-gpu_deaths.*'
 
 # racecheck does its work on the host, so it gets a process for each core. It would take hours over
-# the long tests, and it waits for each launch, so it cannot run one that holds its stream.
+# the long tests. It waits for each launch, so it cannot run one that holds its stream, and it loses
+# track of launches that several host threads make at once.
 shards=$(nproc)
 seq 0 $((shards - 1)) | xargs -P "$shards" -I{} env GTEST_TOTAL_SHARDS="$shards" GTEST_SHARD_INDEX={} \
-  "${sanitize[@]}" --tool racecheck "$tests" --gtest_filter='*gpu*-gpu_deaths.*:*long*:*is_held'
+  "${sanitize[@]}" --tool racecheck "$tests" \
+  --gtest_filter='*gpu*-gpu_deaths.*:*long*:*is_held:*several_threads*'

@@ -14,7 +14,6 @@
 #define HWY_TARGET_INCLUDE "exact/block_kernels.cpp"
 #include <hwy/foreach_target.h>  // IWYU pragma: keep
 // foreach_target.h must come first.
-#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -38,7 +37,7 @@ constexpr int longest_block = 1024;
 // their rounding, come out of the 51 bits under its bias.
 constexpr int headroom = std::bit_width(unsigned{longest_block / (lanes * chains)});
 constexpr int level_bits = 51 - headroom;
-// Past this the table is faster, as measured on Zen 3 and Sapphire Rapids.
+// Each level adds three operations for a vector of terms. Past five, they cost what the table does.
 constexpr int most_levels = 5;
 // The table finds no range, so a split is tried now and then, at a cost of about 1%.
 constexpr int table_blocks_between_tries = 32;
@@ -54,15 +53,15 @@ HWY_INLINE double_vector load(const float* x) {
   return hn::PromoteTo(doubles(), hn::LoadU(hn::Rebind<float, doubles>(), x));
 }
 
-// Asks for a later step's memory. Prefetching past an array's end is harmless.
+// Asks for a later step's memory, into the L2 cache. Prefetching past an array's end is harmless.
 template <real T>
 HWY_INLINE void prefetch_step(const T* x) {
   constexpr std::size_t cache_line = 64;
-  constexpr std::size_t distance = 2048;  // bytes; as measured on Zen 3
+  constexpr std::size_t distance = 8192;  // bytes; as measured on Zen 3 and a Xeon with AVX-512
   const auto next = reinterpret_cast<std::uintptr_t>(x) + distance;
   for (std::size_t offset = 0; offset < step * sizeof(T); offset += cache_line) {
-    hwy::Prefetch(
-        reinterpret_cast<const char*>(next + offset));  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not go past its array
+    __builtin_prefetch(reinterpret_cast<const char*>(next + offset), 0, 2);
   }
 }
 
@@ -188,6 +187,7 @@ HWY_INLINE word_vector lesser_field(word_vector a, word_vector b) {
 // Returns whether there was an infinity or a NaN.
 template <real Sum>
 HWY_NOINLINE bool add_to_table(vector_sum_state<Sum>& state, const double* x, int count) {
+  constexpr int batch = 8;
   exponent_table& table = state.table;
   if (!std::exchange(table.in_use, true))
     std::memset(table.significands, 0, sizeof table.significands);
@@ -211,12 +211,22 @@ HWY_NOINLINE bool add_to_table(vector_sum_state<Sum>& state, const double* x, in
     }
     // Keeps the compiler from moving lanes out of registers one by one, which is slower.
     asm volatile("" : : "r"(significands) : "memory");
-    HWY_UNROLL(16)
-    for (int k = 0; k < step; ++k) {
-      const std::uint64_t bin = bit_cast<std::uint64_t>(x[k]) >> exponent_table::shift;
-      std::uint64_t& word = table.significands[k % exponent_table::copies][bin];
-      if (HWY_UNLIKELY(__builtin_add_overflow(word, significands[k], &word))) {
-        add_from_bin(state.sum, bin, 1, 64);
+    HWY_UNROLL(4)
+    for (int first = 0; first < step; first += batch) {
+      // Where speculative store bypass is off, as in many virtual machines, a load waits for the
+      // address of every earlier store. So a batch's addresses all come before its stores.
+      std::uint64_t bins[batch];
+      HWY_UNROLL(8)
+      for (int k = 0; k < batch; ++k) {
+        bins[k] = bit_cast<std::uint64_t>(x[first + k]) >> exponent_table::shift;
+        asm volatile("" : "+r"(bins[k]));
+      }
+      HWY_UNROLL(8)
+      for (int k = 0; k < batch; ++k) {
+        std::uint64_t& word = table.significands[k % exponent_table::copies][bins[k]];
+        if (HWY_UNLIKELY(__builtin_add_overflow(word, significands[first + k], &word))) {
+          add_from_bin(state.sum, bins[k], 1, 64);
+        }
       }
     }
   }

@@ -66,6 +66,7 @@ struct array_source {
                      first + head + index_t{load} * terms_in_load,
                      std::make_index_sequence<terms_in_load>{});
         }
+        __syncwarp();  // lanes that met a rare path do not rejoin by themselves
       }
     }
   }

@@ -35,6 +35,7 @@ struct index_source {
                               term_at(offset + 2 * block_threads),
                               term_at(offset + 3 * block_threads)};
         collector.add(terms);
+        __syncwarp();  // lanes that met a rare path do not rejoin by themselves
         first += stride;
       } while (first < round_end);
       if (first < tiled) collector.drain();
