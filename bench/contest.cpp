@@ -43,7 +43,7 @@ void run(benchmark::State& state, const contest& c) {
   state.counters["time_ratio"] = ratio;
   std::string verdict;
   if (c.most_time_ratio) {
-    verdict = fmt::format("{:.3g}, {}", *c.most_time_ratio,
+    verdict = fmt::format("{:.4g}, {}", *c.most_time_ratio,
                           ratio <= *c.most_time_ratio ? "met" : "MISSED");
   }
   state.SetLabel(fmt::format("| {} | {} | {} | {} | {:.4g} | {:.3f} | {} |", c.work, c.peer,

@@ -95,7 +95,7 @@ void enter_sums(track& t) {
 }
 
 // The call that returns its value, beside CUB and a copy to the host.
-void enter_blocking_sum(track& t, int power) {
+void enter_blocking_sum(track& t, int power, double bar) {
   const int size = 1 << power;
   const auto prepare = [=, &t] {
     const auto x =
@@ -114,7 +114,7 @@ void enter_blocking_sum(track& t, int power) {
         [=] { return got[0] == sum(cpu{}, x->to_host()) && is_near(got[1], got[0], 1e-9); }};
   };
   enter({"sum of 2^" + std::to_string(power) + " double, to the host", "CUB Sum and a copy",
-         static_cast<double>(size), 501, 1.5, prepare});
+         static_cast<double>(size), 501, bar, prepare});
 }
 
 double sum_through_lambda(gpu on, span<const double> x) {
@@ -195,7 +195,8 @@ int run_all(int argc, char** argv) {
   track t;
   enter_sums<double>(t);
   enter_sums<float>(t);
-  for (const int power : {10, 20}) enter_blocking_sum(t, power);
+  for (const int power : {10, 20}) enter_blocking_sum(t, power, 1.5);
+  enter_blocking_sum(t, 28, 1 / 0.97);
   for (const spread kind : {spread::narrow, spread::sixty_binades}) {
     for (const bool products : {false, true}) enter_windowed(t, kind, products);
   }

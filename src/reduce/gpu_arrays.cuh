@@ -53,6 +53,7 @@ struct array_source {
     for (std::uint32_t tile = blockIdx.x * loads_in_tile; tile < load_count; tile += stride) {
       const std::uint32_t mine = tile + threadIdx.x;
       const tile_part current = next;
+      __syncwarp();  // lanes that met a rare path do not rejoin by themselves
       next = load_tile(mine + stride);
       if (tiles++ == tiles_between_drains) {
         collector.drain();
@@ -66,7 +67,6 @@ struct array_source {
                      first + head + index_t{load} * terms_in_load,
                      std::make_index_sequence<terms_in_load>{});
         }
-        __syncwarp();  // lanes that met a rare path do not rejoin by themselves
       }
     }
   }
