@@ -3,12 +3,13 @@
 
 #include <limits>
 #include <tally/detail/core/bits.hpp>
+#include <utility>
 
 namespace tally::detail {
 
 template <class Wide, class T>
 inline constexpr bool holds_every =
-    std::numeric_limits<Wide>::digits >= std::numeric_limits<T>::digits &&
+    std::cmp_greater_equal(std::numeric_limits<Wide>::digits, std::numeric_limits<T>::digits) &&
     (std::is_signed_v<Wide> || !std::is_signed_v<T>) && (real<Wide> || !real<T>);
 
 template <number A, number B>
