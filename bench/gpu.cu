@@ -50,6 +50,9 @@ class track {
   buffer<char> scratch_;
 };
 
+// The analyzer does not see a std::function destroyed as a member of a braced temporary.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
+
 enum class sum_peer : std::uint8_t { inexact, reproducible };
 
 template <class T>
@@ -190,6 +193,8 @@ void enter_darts(track& t, generator kind, const char* peer, std::optional<doubl
   };
   enter({"1e10 darts", peer, samples, 11, bar, prepare});
 }
+
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 int run_all(int argc, char** argv) {
   track t;
