@@ -6,49 +6,10 @@
 #include "data.hpp"
 #include "gpu_peers.hpp"
 #include "pi_methods.hpp"
+#include "track.hpp"
 
 namespace tally::bench {
 namespace {
-
-// A stream, its timer and the peers' scratch memory.
-class track {
- public:
-  track() {
-    check(cudaStreamCreateWithFlags(&on_.stream, cudaStreamNonBlocking));
-    check(cudaEventCreate(&start_));
-    check(cudaEventCreate(&stop_));
-    scratch_ = buffer<char>(on_, 64 << 20);
-  }
-  ~track() {
-    static_cast<void>(cudaEventDestroy(stop_));
-    static_cast<void>(cudaEventDestroy(start_));
-    static_cast<void>(cudaStreamDestroy(on_.stream));
-  }
-  track(const track&) = delete;
-  track& operator=(const track&) = delete;
-
-  [[nodiscard]] gpu on() const { return on_; }
-  workspace peer() { return {on_.stream, scratch_.data(), static_cast<size_t>(scratch_.size())}; }
-
-  // From an idle stream to the end of the work, so the time to launch it counts.
-  timed_run between_events(std::function<void()> queue_work) {
-    return [this, queue_work = std::move(queue_work)] {
-      check(cudaEventRecord(start_, on_.stream));
-      queue_work();
-      check(cudaEventRecord(stop_, on_.stream));
-      check(cudaEventSynchronize(stop_));
-      float milliseconds = 0;
-      check(cudaEventElapsedTime(&milliseconds, start_, stop_));
-      return milliseconds / 1e3;
-    };
-  }
-
- private:
-  gpu on_;
-  cudaEvent_t start_ = nullptr;
-  cudaEvent_t stop_ = nullptr;
-  buffer<char> scratch_;
-};
 
 // The analyzer does not see a std::function destroyed as a member of a braced temporary.
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)

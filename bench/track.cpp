@@ -1,0 +1,36 @@
+#include "track.hpp"
+
+#include <utility>
+
+namespace tally::bench {
+
+track::track() {
+  check(cudaStreamCreateWithFlags(&on_.stream, cudaStreamNonBlocking));
+  check(cudaEventCreate(&start_));
+  check(cudaEventCreate(&stop_));
+  scratch_ = buffer<char>(on_, 64 << 20);
+}
+
+track::~track() {
+  static_cast<void>(cudaEventDestroy(stop_));
+  static_cast<void>(cudaEventDestroy(start_));
+  static_cast<void>(cudaStreamDestroy(on_.stream));
+}
+
+workspace track::peer() {
+  return {on_.stream, scratch_.data(), static_cast<std::size_t>(scratch_.size())};
+}
+
+timed_run track::between_events(std::function<void()> queue_work) {
+  return [this, queue_work = std::move(queue_work)] {
+    check(cudaEventRecord(start_, on_.stream));
+    queue_work();
+    check(cudaEventRecord(stop_, on_.stream));
+    check(cudaEventSynchronize(stop_));
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_, stop_));
+    return milliseconds / 1e3;
+  };
+}
+
+}  // namespace tally::bench
