@@ -41,9 +41,12 @@ sanitize:
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
 
+# ARGS holds Google Benchmark's flags, which select among the others, so it leaves the ladder out.
+LADDER = build/dev/bench/ladder/bench_ladder
 bench: dev
 	build/dev/bench/bench_cpu $(ARGS)
 	if [ -x build/dev/bench/bench_gpu ]; then build/dev/bench/bench_gpu $(ARGS); fi
+	$(if $(ARGS),,if [ -x $(LADDER) ]; then $(LADDER); fi)
 
 lint: dev
 	@scripts/install-packages.sh lint

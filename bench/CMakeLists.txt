@@ -26,6 +26,7 @@ if(TALLY_HAS_CUDA)
   add_executable(bench_gpu gpu.cu)
   target_link_libraries(bench_gpu PRIVATE bench_contest bench_track)
   list(APPEND targets bench_track bench_gpu)
+  add_subdirectory(ladder)
 endif()
 
 foreach(target IN LISTS targets)

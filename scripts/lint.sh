@@ -25,7 +25,7 @@ sources | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 
 # The compilation database holds nvcc's flags, and lacks the files of other configurations.
-flags=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Itools/cli -Ibuild/dev/tools/cli
+flags=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/dev/tools/cli
   -DTALLY_FP_CONTRACT_OFF '-DTALLY_VERSION_TEXT=""')
 tidy() { xargs -0 -P "${JOBS:-2}" -I{} clang-tidy-19 --quiet {} -- "${flags[@]}" "$@"; }
 
