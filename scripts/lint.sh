@@ -8,10 +8,11 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 sources() { files '*.hpp' '*.cpp' '*.cuh' '*.cu'; }
 
 ruff=build/python/bin/ruff
-if [[ ! -x $ruff ]]; then
-  echo "Installing with pip, into build/python: ruff"
+mypy=build/python/bin/mypy
+if [[ ! -x $ruff || ! -x $mypy ]]; then
+  echo "Installing with pip, into build/python: ruff mypy"
   python3 -m venv build/python
-  build/python/bin/pip install --quiet 'ruff==0.12.*'
+  build/python/bin/pip install --quiet 'ruff==0.12.*' 'mypy==1.17.*'
 fi
 
 if [[ ${1-} == --format ]]; then
@@ -22,6 +23,7 @@ fi
 sources | xargs -0 clang-format-19 --dry-run --Werror
 "$ruff" format --no-cache --check
 "$ruff" check --no-cache
+files '*.py' ':!tests' | xargs -0 --no-run-if-empty "$mypy" --strict
 files '*.sh' .ci/run | xargs -0 shellcheck
 
 # The compilation database holds nvcc's flags, and lacks the files of other configurations.
