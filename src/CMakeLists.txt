@@ -4,6 +4,7 @@ add_library(
   core/allocation.cpp
   core/count.cpp
   core/exception.cpp
+  core/fault.cpp
   core/machine.cpp
   core/slices.cpp
   core/threads.cpp
@@ -13,7 +14,15 @@ add_library(
   random/first_blocks.cpp
   reduce/arguments.cpp
   reduce/arrays.cpp
-  reduce/moments.cpp)
+  reduce/moments.cpp
+  scatter/arrays.cpp
+  scatter/bins.cpp
+  scatter/cpu_groups.cpp
+  scatter/plan.cpp
+  segments/arguments.cpp
+  segments/arrays.cpp
+  segments/cpu.cpp
+  segments/cpu_short.cpp)
 
 if(TALLY_HAS_CUDA)
   target_sources(
@@ -23,11 +32,19 @@ if(TALLY_HAS_CUDA)
             core/cuda/errors.cpp
             core/cuda/memory.cpp
             core/cuda/scratch.cpp
+            core/cuda/stream_memory.cpp
             reduce/gpu_integer_arrays.cu
-            reduce/gpu_real_arrays.cu)
+            reduce/gpu_real_arrays.cu
+            scatter/gpu_bins.cu
+            scatter/gpu_groups.cu
+            scatter/gpu_scatter.cu
+            segments/gpu_integer_arrays.cu
+            segments/gpu_real_arrays.cu
+            segments/gpu_survey.cu)
   target_link_libraries(tally_library PRIVATE CUDA::cudart_static)
 else()
-  target_sources(tally_library PRIVATE core/no_cuda.cpp reduce/no_cuda.cpp)
+  target_sources(tally_library PRIVATE core/no_cuda.cpp reduce/no_cuda.cpp scatter/no_cuda.cpp
+                                       segments/no_cuda.cpp)
 endif()
 
 set_target_properties(

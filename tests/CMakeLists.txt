@@ -6,8 +6,8 @@ pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 include(GoogleTest)
 
-add_library(test_support STATIC random/reference.cpp support/back_ends.cpp support/oracle.cpp
-                                support/samples.cpp)
+add_library(test_support STATIC random/reference.cpp support/back_ends.cpp support/groups.cpp
+                                support/oracle.cpp support/samples.cpp)
 target_include_directories(test_support PUBLIC .)
 target_include_directories(test_support SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(
@@ -16,8 +16,15 @@ target_link_libraries(
   PRIVATE PkgConfig::mpfr nlohmann_json::nlohmann_json)
 configure_file(data/sums.json sums.json COPYONLY)
 
-set(with_lambdas random/rng_test.cpp reduce/calls_test.cpp reduce/integer_test.cpp
-                 reduce/reducers_test.cpp reduce/sum_test.cpp)
+set(with_lambdas
+    random/rng_test.cpp
+    reduce/calls_test.cpp
+    reduce/integer_test.cpp
+    reduce/reducers_test.cpp
+    reduce/sum_test.cpp
+    scatter/bins_test.cpp
+    scatter/plan_lambdas_test.cpp
+    segments/lambdas_test.cpp)
 tally_compile_as_cuda(${with_lambdas} reduce/float_mode_test.cpp)
 
 add_library(fast_math_tests OBJECT reduce/float_mode_test.cpp)
@@ -34,12 +41,25 @@ add_executable(
   core/machine_test.cpp
   core/slices_test.cpp
   exact/accumulator_test.cpp
-  $<$<BOOL:${TALLY_HAS_CUDA}>:reduce/gpu_test.cu>)
+  scatter/arrays_test.cpp
+  segments/arrays_test.cpp)
 target_link_libraries(library_tests PRIVATE fast_math_tests test_support tally::tally tally_counts
                                             GTest::gmock_main OpenMP::OpenMP_CXX)
 foreach(target test_support fast_math_tests library_tests)
   tally_strict_warnings(${target})
 endforeach()
+
+if(TALLY_HAS_CUDA)
+  target_sources(library_tests PRIVATE reduce/gpu_test.cu reduce/in_kernel_test.cu
+                                       scatter/gpu_test.cpp)
+  target_link_libraries(library_tests PRIVATE CUDA::cudart_static)
+  # Apart, so that the other tests show that nothing else needs relocatable device code.
+  add_executable(child_kernel_tests reduce/child_kernel_test.cu)
+  set_target_properties(child_kernel_tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+  target_link_libraries(child_kernel_tests PRIVATE test_support GTest::gmock_main)
+  tally_strict_warnings(child_kernel_tests)
+  gtest_discover_tests(child_kernel_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endif()
 
 # Tests ask for more memory than there is, and expect to be told.
 set(environment ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)

@@ -9,7 +9,7 @@ namespace tally {
 
 /// The term `a * b`, which a sum takes exactly, even where the product would underflow or overflow.
 template <detail::number T>
-struct product {
+struct TALLY_API product {
   T a;
   T b;
 
@@ -27,8 +27,24 @@ product(A, B) -> product<typename detail::common_factor<A, B>::type>;
 template <class Term>
 using sum_t = typename detail::sum_of<Term>::type;
 
+namespace detail {
+
 template <class T>
-struct detail::sum_of<product<T>> : sum_of<T> {};
+struct sum_of<product<T>> : sum_of<T> {};
+
+template <number Term, class Sink>
+TALLY_DETAIL_INLINE void enter(Term term, Sink& sink) {
+  Sink::layout::enter(decode(term), sink);
+}
+
+template <class Factor, class Sink>
+TALLY_DETAIL_INLINE void enter(product<Factor> term, Sink& sink) {
+  Sink::layout::enter_product(decode(term.a), decode(term.b), sink);
+}
+
+struct inside_accumulator;
+
+}  // namespace detail
 
 /// A sum that has not been rounded, of up to 2^63 terms. It works on the host and in kernels, and
 /// is trivially copyable. Its bytes are private: they are no storage format.
@@ -46,14 +62,14 @@ class accumulator {
   template <detail::number Term>
   TALLY_DETAIL_INLINE accumulator& operator+=(Term term) {
     detail::require_room<T, Term>();
-    sum_.add(term);
+    detail::enter(term, sum_);
     return *this;
   }
 
   template <class Factor>
   TALLY_DETAIL_INLINE accumulator& operator+=(product<Factor> term) {
     detail::require_room<T, Factor>();
-    sum_.add_product(term.a, term.b);
+    detail::enter(term, sum_);
     return *this;
   }
 
@@ -78,6 +94,8 @@ class accumulator {
   }
 
  private:
+  friend detail::inside_accumulator;
+
   detail::long_sum<T> sum_{};
 };
 

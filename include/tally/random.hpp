@@ -41,6 +41,7 @@ struct rng_caller;
 /// Turns `f(i, r)` into a function of the index alone, where `r` is `rng(seed, i, step)`.
 /// The numbers are the same as from making the stream inside `f`, but the CPU draws the first four
 /// words of many streams at once, which is several times faster.
+/// For `segmented_sum` it takes `f(segment, i, r)`, where `r` is `rng(seed, i, step + segment)`.
 template <class F>
 detail::rng_caller<F> with_rng(std::uint64_t seed, F f);
 template <class F>

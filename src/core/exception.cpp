@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <tally/core.hpp>
-#include <tally/detail/core/overflow.hpp>
 
 #include "core/gpu_memory.hpp"
 
@@ -11,11 +10,6 @@ exception::exception(failure cause, const std::string& message)
     : std::runtime_error(message), cause_(cause) {}
 
 void detail::throw_no_gpu() { throw exception(failure::no_gpu, "no GPU: " + why_no_gpu()); }
-
-void detail::throw_integer_overflow() {
-  throw exception(failure::overflow,
-                  "an integer sum does not fit in 64 bits: sum the terms as double, or in parts");
-}
 
 void detail::throw_null_array(index_t size) {
   throw exception(failure::invalid_argument,

@@ -381,14 +381,14 @@ void add_product_block(vector_sum_state<double>& state, const double* a, const d
     if (HWY_UNLIKELY(!hn::AllTrue(doubles(), handled))) {
       for (int j = k; j < k + lanes; ++j) {
         values[j] = errors[j] = -0.0;
-        state.sum.add_product(a[j], b[j]);
+        enter(product(a[j], b[j]), state.sum);
       }
     }
   }
   add_block(state, state.for_terms, values, count);
   add_block(state, state.for_errors, errors, count);
 #else
-  for (int k = 0; k < count; ++k) state.sum.add_product(a[k], b[k]);
+  for (int k = 0; k < count; ++k) enter(product(a[k], b[k]), state.sum);
 #endif
 }
 
@@ -407,7 +407,7 @@ void add_terms(vector_sum_state<T>& state, const T* x, index_t count) {
   in_blocks(
       count,
       [&](index_t first, int length) { add_block(state, state.for_terms, x + first, length); },
-      [&](index_t k) { state.sum.add(x[k]); });
+      [&](index_t k) { enter(x[k], state.sum); });
 }
 
 template <real T>
@@ -415,7 +415,7 @@ void add_products(vector_sum_state<T>& state, const T* a, const T* b, index_t co
   in_blocks(
       count,
       [&](index_t first, int length) { add_product_block(state, a + first, b + first, length); },
-      [&](index_t k) { state.sum.add_product(a[k], b[k]); });
+      [&](index_t k) { enter(product(a[k], b[k]), state.sum); });
 }
 
 // Highway dispatches on plain names, not on templates.

@@ -2,6 +2,7 @@
 // floating-point mode.
 #pragma once
 
+#include <tally/exact.hpp>
 #include <tally/detail/exact/vector_sum.hpp>
 
 namespace tally::detail {

@@ -1,7 +1,7 @@
 // What a reduction says about arguments that it cannot take.
 #include <fmt/core.h>
 
-#include <tally/reduce.hpp>
+#include <tally/reduce/scalar.hpp>
 
 namespace tally::detail {
 

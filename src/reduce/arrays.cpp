@@ -6,9 +6,6 @@
 namespace tally::detail {
 namespace {
 
-// Waking a thread takes about as long as adding this many elements, as measured on Zen 3.
-constexpr index_t array_grain = 16384;
-
 // Floating-point arrays go to the vector kernels as they are, with no copy into blocks.
 template <real T, class Add>
 long_sum<T> sum_chunks(cpu on, index_t count, const Add& add) {

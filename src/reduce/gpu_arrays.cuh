@@ -1,100 +1,10 @@
-// The bodies of gpu_arrays, and the source that streams an array at the speed of memory.
+// The bodies of gpu_arrays.
 #pragma once
 
+#include "reduce/array_source.cuh"
 #include "reduce/gpu_arrays.hpp"
 
 namespace tally::detail {
-
-// Reads tiles with 16-byte loads, and asks for the next tile before it adds this one.
-template <class T>
-struct array_source {
-  static constexpr int terms_in_load = sizeof(uint4) / sizeof(T);
-  // On an H200, four are as fast as eight, and 1% faster than two.
-  static constexpr int loads = sizeof(T) >= 4 ? 4 : 2;
-  static constexpr std::uint32_t loads_in_tile = loads * block_threads;
-
-  static constexpr bool streamed = true;
-  static constexpr std::uint32_t terms_per_block = loads_in_tile * terms_in_load;
-
-  const T* data;
-
-  template <class Recipe, class Collector>
-  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, Collector& collector) const {
-    const index_t first = indices.index(0);
-    const auto address = reinterpret_cast<std::uintptr_t>(data + first);
-    const auto head =
-        min(static_cast<std::uint32_t>((0 - address) % sizeof(uint4) / sizeof(T)), indices.size);
-    const std::uint32_t load_count = (indices.size - head) / terms_in_load;
-    const auto* body = reinterpret_cast<const uint4*>(data + first + head);
-
-    // The few elements before the first aligned load and after the last.
-    const std::uint32_t edge = threadIdx.x + (threadIdx.x < head ? 0 : load_count * terms_in_load);
-    if (blockIdx.x == 0 && edge < indices.size) {
-      const typename decltype(Recipe::op)::term terms[] = {
-          recipe.lift(data[first + edge], first + edge)};
-      collector.add(terms);
-    }
-
-    constexpr int tiles_between_drains = (Collector::interval - 1) / (loads * terms_in_load);
-    static_assert(tiles_between_drains > 0);
-    const std::uint32_t stride = gridDim.x * loads_in_tile;
-    // Past the end it loads the last again, so that no branch comes between the loads.
-    const auto load_tile = [&](std::uint32_t mine) {
-      tile_part part;
-      TALLY_DETAIL_UNROLL
-      for (std::uint32_t k = 0; k < loads; ++k) {
-        part.loaded[k] = load_once(body + min(mine + k * block_threads, load_count - 1));
-      }
-      return part;
-    };
-    if (load_count == 0) return;
-    tile_part next = load_tile(blockIdx.x * loads_in_tile + threadIdx.x);
-    int tiles = 0;
-    for (std::uint32_t tile = blockIdx.x * loads_in_tile; tile < load_count; tile += stride) {
-      const std::uint32_t mine = tile + threadIdx.x;
-      const tile_part current = next;
-      __syncwarp();  // lanes that met a rare path do not rejoin by themselves
-      next = load_tile(mine + stride);
-      if (tiles++ == tiles_between_drains) {
-        collector.drain();
-        tiles = 1;
-      }
-      TALLY_DETAIL_UNROLL
-      for (std::uint32_t k = 0; k < loads; ++k) {
-        const std::uint32_t load = mine + k * block_threads;
-        if (load < load_count) {
-          add_loaded(recipe, collector, current.loaded[k],
-                     first + head + index_t{load} * terms_in_load,
-                     std::make_index_sequence<terms_in_load>{});
-        }
-      }
-    }
-  }
-
- private:
-  struct tile_part {
-    uint4 loaded[loads];
-  };
-
-  TALLY_DETAIL_DEVICE static uint4 load_once(const uint4* address) {
-    uint4 x;
-    asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(x.x), "=r"(x.y), "=r"(x.z), "=r"(x.w)
-                 : "l"(address));
-    return x;
-  }
-
-  template <class Recipe, class Collector, std::size_t... Lane>
-  TALLY_DETAIL_DEVICE static void add_loaded(const Recipe& recipe, Collector& collector,
-                                             uint4 loaded, index_t first,
-                                             std::index_sequence<Lane...> /*lanes*/) {
-    T elements[terms_in_load];
-    memcpy(elements, &loaded, sizeof loaded);
-    const typename decltype(Recipe::op)::term terms[] = {
-        recipe.lift(elements[Lane], first + index_t{Lane})...};
-    collector.add(terms);
-  }
-};
 
 template <class T>
 long_sum<sum_t<T>> gpu_arrays<T>::sum(gpu on, const char* name, span<const T> x) {

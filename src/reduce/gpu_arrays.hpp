@@ -1,15 +1,9 @@
 // The GPU's half of array_reductions, whose arguments have been checked.
 #pragma once
 
-#include <tally/reduce.hpp>
+#include <tally/reduce/scalar.hpp>
 
-// Every element type that the library is compiled for.
-#define TALLY_FOR_EACH_INTEGER(X) \
-  X(std::int8_t)                  \
-  X(std::int16_t)                 \
-  X(std::int32_t)                 \
-  X(std::int64_t) X(std::uint8_t) X(std::uint16_t) X(std::uint32_t) X(std::uint64_t)
-#define TALLY_FOR_EACH_ELEMENT(X) X(float) X(double) TALLY_FOR_EACH_INTEGER(X)
+#include "reduce/element_types.hpp"
 
 namespace tally::detail {
 

@@ -1,6 +1,6 @@
 // Mean, variance and standard error from exact sums, in integer arithmetic, each rounded once.
 #include <boost/multiprecision/cpp_int.hpp>
-#include <tally/reduce.hpp>
+#include <tally/reduce/scalar.hpp>
 
 namespace tally::detail {
 namespace {

@@ -6,6 +6,7 @@
 #endif
 
 #include "support/back_ends.hpp"
+#include "support/groups.hpp"
 #include "support/oracle.hpp"
 #include "support/samples.hpp"
 
@@ -18,6 +19,12 @@ struct loose_term {
   TALLY_FUNCTION auto operator()(index_t i) const {
     return values(x[i], product(x[i], y[i]), x[i]);
   }
+};
+
+template <class T>
+struct loose_element {
+  const T* x;
+  TALLY_FUNCTION T operator()(index_t i) const { return x[i]; }
 };
 
 namespace {
@@ -56,10 +63,26 @@ void check_sums(any on, int rounding) {
   }
 }
 
+template <class T>
+void check_segments(any on, int rounding) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const groups<T> all = random_groups<T>(seed);
+    const ragged_terms terms(all);
+    const buffer x(on, terms.values);
+    buffer<T> out(on, all.size());
+    set_mode(rounding);
+    segmented_sum(on, x.size(), loose_element<T>{x.data()}, buffer(on, terms.offsets), out);
+    ASSERT_EQ(std::fesetenv(FE_DFL_ENV), 0);
+    EXPECT_TRUE(are_sums_of(out.to_host(), all)) << seed;
+  }
+}
+
 TALLY_TEST(float_modes, change_no_sum) {
   for (const int rounding : {FE_UPWARD, FE_TOWARDZERO}) {
     check_sums<float>(on, rounding);
     check_sums<double>(on, rounding);
+    check_segments<float>(on, rounding);
+    check_segments<double>(on, rounding);
   }
 }
 

@@ -6,25 +6,12 @@
 #include <iostream>
 
 #include "support/back_ends.hpp"
+#include "support/streams.hpp"
 
 namespace tally::test {
 namespace {
 
 using gpu_calls = needs_gpu;
-
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
-
-class own_stream {
- public:
-  own_stream() {
-    EXPECT_EQ(cudaStreamCreateWithFlags(&on.stream, cudaStreamNonBlocking), cudaSuccess);
-  }
-  ~own_stream() { EXPECT_EQ(cudaStreamDestroy(on.stream), cudaSuccess); }
-  own_stream(const own_stream&) = delete;
-  own_stream& operator=(const own_stream&) = delete;
-
-  gpu on;
-};
 
 TALLY_GPU_TEST(gpu_calls, refuse_memory_of_the_other_side) {
   std::vector<double> host{1, 2};
@@ -68,13 +55,11 @@ TALLY_GPU_TEST(gpu_calls, that_do_not_block_return_while_the_stream_is_held) {
   };
   queue_work();  // loads the kernels
 
-  std::atomic<bool> released = false;
-  const auto hold = [](void* flag) { static_cast<std::atomic<bool>*>(flag)->wait(false); };
-  ASSERT_CUDA(cudaLaunchHostFunc(stream.on.stream, hold, &released));
-  queue_work();
-  EXPECT_EQ(cudaStreamQuery(stream.on.stream), cudaErrorNotReady);
-  released = true;
-  released.notify_all();
+  {
+    const stream_hold hold(stream.on);
+    queue_work();
+    EXPECT_EQ(cudaStreamQuery(stream.on.stream), cudaErrorNotReady);
+  }
   EXPECT_EQ(total.to_host()[0], 100'000);
 }
 

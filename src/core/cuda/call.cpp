@@ -3,7 +3,6 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <atomic>
-#include <tally/detail/core/overflow.hpp>
 
 #include "core/cuda/devices.hpp"
 #include "core/cuda/runtime.hpp"
@@ -100,5 +99,5 @@ void tally::synchronize(any on) {
   const detail::gpu_call call(*on.as_gpu(), "tally::synchronize");
   call.require_can_wait();
   call.wait();
-  if (detail::take_overflow_flag(call)) detail::throw_integer_overflow();
+  detail::throw_reported_fault(call);
 }

@@ -37,6 +37,7 @@ void copy_from_gpu(gpu on, void* destination, const void* source, std::size_t by
   check_cuda(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDeviceToHost, call.stream()),
              "copying a buffer");
   call.wait();
+  throw_reported_fault(call);  // the copy may be of an output that a failed call left alone
 }
 
 void require_reachable_from_gpu(gpu on, const void* address, const char* call) {

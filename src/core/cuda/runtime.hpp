@@ -14,7 +14,19 @@ bool gpu_in_use();
 // Tells the current context from every other that the process has had, also after cudaDeviceReset.
 std::uint64_t current_context_id();
 
-// Whether a kernel on the stream has raised a scratch_lease's overflow flag. Clears the flag.
-bool take_overflow_flag(const gpu_call& call);
+// If kernels on the stream have reported faults, forgets them and throws one.
+void throw_reported_fault(const gpu_call& call);
+
+// Lets this thread allocate and query while some stream is being captured.
+class relaxed_capture {
+ public:
+  relaxed_capture() { check_cuda(cudaThreadExchangeStreamCaptureMode(&mode_), "finding memory"); }
+  ~relaxed_capture() { static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  relaxed_capture(const relaxed_capture&) = delete;
+  relaxed_capture& operator=(const relaxed_capture&) = delete;
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
 
 }  // namespace tally::detail

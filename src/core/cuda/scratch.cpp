@@ -16,7 +16,7 @@ namespace tally::detail {
 struct scratch_slot {
   // A graph may run on any stream, so every stream reports its failures.
   static constexpr std::uint64_t every_stream = UINT64_MAX;
-  // The overflow flag comes first in host memory, and the mailbox keeps any value's alignment.
+  // The fault record comes first in host memory, and the mailbox keeps any value's alignment.
   static constexpr std::size_t mailbox_offset = 256;
 
   std::uint64_t context = 0;
@@ -31,7 +31,10 @@ struct scratch_slot {
   bool queued = false;                  // launches on `stream` may still be using it
   bool zeroed = false;
 
-  [[nodiscard]] int* overflow_flag() const { return static_cast<int*>(host); }
+  [[nodiscard]] fault* record() const { return static_cast<fault*>(host); }
+  [[nodiscard]] bool has_fault() const {
+    return std::atomic_ref(record()->kind) != fault_kind::none;
+  }
 };
 
 namespace {
@@ -47,25 +50,13 @@ pool& the_pool() {
   return *once;
 }
 
-// Lets this thread allocate and query while some stream is being captured.
-class relaxed_capture {
- public:
-  relaxed_capture() { check_cuda(cudaThreadExchangeStreamCaptureMode(&mode_), "finding memory"); }
-  ~relaxed_capture() { static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode_)); }
-  relaxed_capture(const relaxed_capture&) = delete;
-  relaxed_capture& operator=(const relaxed_capture&) = delete;
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
-
 std::uint64_t stream_id(const gpu_call& call) {
   unsigned long long id = 0;
   check_cuda(cudaStreamGetId(call.stream(), &id), "checking the stream");
   return id;
 }
 
-// A slot that has an overflow to report stays with its stream.
+// A slot that has a fault to report stays with its stream.
 bool is_idle(scratch_slot& slot) {
   if (slot.queued) {
     const cudaError_t status = cudaEventQuery(slot.idle);
@@ -73,7 +64,7 @@ bool is_idle(scratch_slot& slot) {
     check_cuda(status, "finding memory");
     slot.queued = false;
   }
-  return std::atomic_ref(*slot.overflow_flag()) == 0;
+  return !slot.has_fault();
 }
 
 scratch_slot& add_slot(std::uint64_t context, std::size_t device_bytes, std::size_t mailbox_bytes) {
@@ -100,7 +91,7 @@ scratch_slot& add_slot(std::uint64_t context, std::size_t device_bytes, std::siz
   slot.device = device.release();
   slot.host = host.release();
   slot.idle = idle;
-  *slot.overflow_flag() = 0;
+  *slot.record() = {};
   return slot;
 }
 
@@ -161,7 +152,7 @@ scratch_lease::~scratch_lease() {
 }
 
 void* scratch_lease::device() const { return slot_->device; }
-int* scratch_lease::overflow_flag() const { return slot_->overflow_flag(); }
+fault* scratch_lease::fault_record() const { return slot_->record(); }
 
 void* scratch_lease::mailbox() const {
   return static_cast<char*>(slot_->host) + scratch_slot::mailbox_offset;
@@ -175,6 +166,11 @@ void scratch_lease::finish_waited() {
 
 void scratch_lease::finish_queued() { release(true); }
 
+std::shared_ptr<fault> scratch_lease::keep_fault_record() {
+  finished_ = true;
+  return {slot_->record(), [slot = slot_](fault* /*record*/) { slot->leased = false; }};
+}
+
 void scratch_lease::release(bool zeroed) {
   finished_ = true;
   if (captured_) {
@@ -187,19 +183,18 @@ void scratch_lease::release(bool zeroed) {
   slot_->leased = false;
 }
 
-bool take_overflow_flag(const gpu_call& call) {
+void throw_reported_fault(const gpu_call& call) {
   const std::uint64_t context = current_context_id();
   const std::uint64_t stream = stream_id(call);
   const std::lock_guard lock(the_pool().mutex);
-  bool raised = false;
+  fault first;
   for (const scratch_slot& slot : the_pool().slots) {
     const bool ours = slot.stream == stream || slot.stream == scratch_slot::every_stream;
-    if (slot.context == context && ours &&
-        std::atomic_ref(*slot.overflow_flag()).exchange(0) != 0) {
-      raised = true;
-    }
+    if (slot.context != context || !ours || !slot.has_fault()) continue;
+    if (first.kind == fault_kind::none) first = *slot.record();
+    std::atomic_ref(slot.record()->kind) = fault_kind::none;
   }
-  return raised;
+  if (first.kind != fault_kind::none) throw_fault(first);
 }
 
 }  // namespace tally::detail

@@ -36,3 +36,8 @@
 #else
 #define TALLY_DETAIL_COMPILER host_loose
 #endif
+
+// A member template cannot move to that namespace, so it takes this as a template argument.
+namespace tally::detail::inline TALLY_DETAIL_COMPILER {
+struct compiler_tag;
+}

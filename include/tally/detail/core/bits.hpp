@@ -30,6 +30,14 @@ TALLY_DETAIL_INLINE constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+TALLY_DETAIL_INLINE double fused(double a, double b, double c) {
+#if defined(__CUDA_ARCH__)
+  return __fma_rn(a, b, c);
+#else
+  return __builtin_fma(a, b, c);
+#endif
+}
+
 // The number of bits up to the highest one that is set. `x` is not zero.
 TALLY_DETAIL_INLINE int bit_width(uint128 x) {
   const auto high = static_cast<std::uint64_t>(x >> 64);

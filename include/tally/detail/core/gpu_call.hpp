@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tally/core.hpp>
+#include <tally/detail/core/fault.hpp>
 
 struct CUctx_st;  // NOLINT(readability-identifier-naming): what CUcontext points to
 
@@ -49,12 +50,15 @@ class TALLY_API scratch_lease {
   [[nodiscard]] void* device() const;
   // Host memory that kernels can write.
   [[nodiscard]] void* mailbox() const;
-  // A kernel that sets this makes the stream's next tally::synchronize throw an overflow.
-  [[nodiscard]] int* overflow_flag() const;
+  // The stream's next tally::synchronize throws what a kernel reports here.
+  [[nodiscard]] fault* fault_record() const;
 
   // Ends a call that succeeded: after waiting for its launches, or with them still queued.
   void finish_waited();
   void finish_queued();
+  // Or extends the lease past the call, for its fault record alone. Wait for the kernels that may
+  // write to the record before dropping it.
+  std::shared_ptr<fault> keep_fault_record();
 
  private:
   void release(bool zeroed);
@@ -63,6 +67,22 @@ class TALLY_API scratch_lease {
   scratch_slot* slot_ = nullptr;
   bool captured_;
   bool finished_ = false;
+};
+
+// Scratch memory that grows with the input, for what the call queues while this lives. It is not
+// cleared.
+class TALLY_API stream_memory {
+ public:
+  stream_memory(const gpu_call& call, std::size_t bytes);
+  ~stream_memory();
+  stream_memory(const stream_memory&) = delete;
+  stream_memory& operator=(const stream_memory&) = delete;
+
+  [[nodiscard]] void* data() const { return data_; }
+
+ private:
+  CUstream_st* stream_;
+  void* data_ = nullptr;
 };
 
 }  // namespace tally::detail

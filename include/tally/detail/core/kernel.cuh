@@ -1,4 +1,4 @@
-// What tally's kernels share: their block size, their launch, and warp-wide moves of any value.
+// What tally's kernels share: their block size and their launch.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -20,31 +20,6 @@ inline constexpr int block_warps = block_threads / warp_lanes;
 inline constexpr int max_blocks = 8192;
 
 TALLY_DETAIL_DEVICE int thread_in_block() { return static_cast<int>(threadIdx.x); }
-
-// A trivially copyable value as words. It has no constructor, so it can be __shared__.
-template <class T>
-struct words_of {
-  static constexpr int count = (sizeof(T) + 3) / 4;
-  std::uint32_t word[count];
-
-  TALLY_DETAIL_DEVICE void store(const T& value) { memcpy(word, &value, sizeof(T)); }
-  TALLY_DETAIL_DEVICE void load(T& value) const { memcpy(&value, word, sizeof(T)); }
-};
-
-// Every lane gets the join of the warp's values.
-template <class T, class Join>
-TALLY_DETAIL_DEVICE T join_over_warp(T value, const Join& join) {
-  TALLY_DETAIL_UNROLL
-  for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
-    words_of<T> moving{};
-    moving.store(value);
-    for (std::uint32_t& word : moving.word) word = __shfl_xor_sync(all_lanes, word, distance);
-    T other = value;
-    moving.load(other);
-    value = join(value, other);
-  }
-  return value;
-}
 
 // Launches one kernel. These calls go through the CUDA runtime of the program that owns the kernel.
 template <auto Kernel>

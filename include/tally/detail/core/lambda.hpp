@@ -54,8 +54,8 @@ struct result_of_call {
                 "a __device__ lambda needs its return type written, as in `-> double`; or use "
                 "TALLY_LAMBDA");
   static_assert(hides_its_result<F> || std::is_invocable_v<F&, Arguments...>,
-                "the function must take the index, and under with_rng a tally::rng& too, and "
-                "return the term");
+                "the function must take the index, after the segment if segments have one length, "
+                "and under with_rng a tally::rng& too, and return the term");
   using type = std::remove_cvref_t<std::invoke_result_t<F&, Arguments...>>;
 };
 

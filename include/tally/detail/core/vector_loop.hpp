@@ -114,20 +114,26 @@ struct block_variants {
 #endif
 };
 
-// Calls `sink.take(caller, slot, i)` for each index that this thread gets, in blocks, and
-// `sink.end_block(length)` after each block.
+// Calls `sink.take(caller, slot, i)` for each index, in blocks, and `sink.end_block(length)` after
+// each block.
+template <class F, class Sink>
+void visit_range(vector_level level, const F& f, range indices, Sink& sink) {
+  using variants = block_variants<F, Sink>;
+  static constexpr typename variants::variant by_level[] = {variants::baseline, variants::avx2,
+                                                            variants::avx512};
+  while (indices.size() > 0) {
+    const auto length = static_cast<int>(lesser<index_t>(indices.size(), block_length));
+    by_level[static_cast<int>(level)](f, indices.first, length, &sink);
+    indices.first += length;
+  }
+}
+
+// The same for each index that this thread gets.
 template <class F, class Sink>
 void visit_share(worker& thread, const F& f, Sink& sink) {
-  using variants = block_variants<F, Sink>;
-  const typename variants::variant by_level[] = {variants::baseline, variants::avx2,
-                                                 variants::avx512};
-  const auto visit = by_level[static_cast<int>(current_vector_level())];
+  const vector_level level = current_vector_level();
   for (range chunk = thread.next(); chunk.size() > 0; chunk = thread.next()) {
-    while (chunk.size() > 0) {
-      const auto length = static_cast<int>(lesser<index_t>(chunk.size(), block_length));
-      visit(f, chunk.first, length, &sink);
-      chunk.first += length;
-    }
+    visit_range(level, f, chunk, sink);
   }
 }
 

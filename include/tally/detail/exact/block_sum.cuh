@@ -7,6 +7,7 @@
 
 #include <tally/detail/exact/digit_sums.hpp>
 #include <tally/detail/exact/digit_table.cuh>
+#include <tally/detail/exact/error_free.hpp>
 #include <tally/detail/exact/window.cuh>
 #include <tally/exact.hpp>
 
@@ -113,32 +114,19 @@ class window_sum : public table_sum<sum_t<Term>, double, Columns> {
   TALLY_DETAIL_DEVICE void split(double x, double& value, double& /*error*/) { value = x; }
 
   TALLY_DETAIL_DEVICE void split(product<float> x, double& value, double& /*error*/) {
-    value = __dmul_rn(widen_without_flush(x.a), widen_without_flush(x.b));
+    value = exact_product(x.a, x.b);
   }
 
   TALLY_DETAIL_DEVICE void split(product<double> x, double& value, double& error) {
-    value = __dmul_rn(x.a, x.b);
-    error = __fma_rn(x.a, x.b, -value);
-    const int field = (upper_word(value) >> 20) & ieee<double>::special_field;
-    if (field >= least_field_with_exact_error && field != ieee<double>::special_field) return;
-    error = -0.0;  // the one term that changes no sum
-    // With a zero, an infinity or a NaN for a factor, the rounded product is the true one.
-    if (x.a != 0 && x.b != 0 && isfinite(x.a) && isfinite(x.b)) {
-      add_out_of_range(this->table_.sum(), x.a, x.b);
-      this->signs_ = 0;
-      value = -0.0;
-    }
+    if (split_product(x.a, x.b, value, error)) return;
+    add_out_of_range(this->table_.sum(), x.a, x.b);
+    this->signs_ = 0;
+    value = -0.0;
   }
 
   __device__ __attribute__((noinline)) static void add_out_of_range(layout& sum, double a,
                                                                     double b) {
     atomic_add(sum, layout::product_digits(decode(a), decode(b)));
-  }
-
-  TALLY_DETAIL_DEVICE static double widen_without_flush(float x) {
-    double result = 0;  // NOLINT(misc-const-correctness): the asm writes it
-    asm("cvt.f64.f32 %0, %1;" : "=d"(result) : "f"(x));
-    return result;
   }
 
   template <int Count>
@@ -223,6 +211,6 @@ auto choose_block_sum() {
 }
 
 template <class Term, int Columns, bool Streamed>
-using block_sum = typename decltype(choose_block_sum<Term, Columns, Streamed>())::type;
+using block_sum_for = typename decltype(choose_block_sum<Term, Columns, Streamed>())::type;
 
 }  // namespace tally::detail

@@ -93,6 +93,7 @@ inline constexpr fixed_point fixed_point_for<double>{-2163, 134};
 // also how atomics merge them. All zeros is the empty sum.
 template <class T>
 struct long_sum {
+  using layout = long_sum;
   static constexpr int unit_exponent = fixed_point_for<T>.unit_exponent;
   static constexpr int limb_count = fixed_point_for<T>.limb_count;
 
@@ -111,45 +112,48 @@ struct long_sum {
 
   std::int64_t word[word_count];
 
-  template <number Term>
-  TALLY_DETAIL_INLINE void add(Term term) {
-    const decoded x = decode(term);
-    note_term(x.negative);
+  // Turns a term into calls of `sink.raise(counter)` and `sink.add_digits(digits)`. A long sum is
+  // such a sink, and so is each other way of changing one. The term is a multiple of the unit.
+  template <class Sink>
+  TALLY_DETAIL_INLINE static void enter(const decoded& x, Sink& sink) {
+    enter_sign(x.negative, sink);
     if (x.special) {
-      note_special(x);
-    } else {
-      add_digits(cut_into_digits(x.magnitude, x.exponent - unit_exponent, x.negative));
+      sink.raise(special_counter(x.is_nan(), x.negative));
+    } else if (x.magnitude != 0) {
+      sink.add_digits(digits_of(x));
     }
   }
 
-  template <number Factor>
-  TALLY_DETAIL_INLINE void add_product(Factor a, Factor b) {
-    const decoded x = decode(a);
-    const decoded y = decode(b);
+  template <class Sink>
+  TALLY_DETAIL_INLINE static void enter_product(const decoded& x, const decoded& y, Sink& sink) {
     const bool negative = x.negative != y.negative;
-    note_term(negative);
+    enter_sign(negative, sink);
     if (x.special || y.special) {
-      word[special_counter(x.is_nan() || y.is_nan() || x.is_zero() || y.is_zero(), negative)] = 1;
+      sink.raise(special_counter(x.is_nan() || y.is_nan() || x.is_zero() || y.is_zero(), negative));
     } else {
-      add_digits(product_digits(x, y));
+      sink.add_digits(product_digits(x, y));
     }
+  }
+
+  template <class Sink>
+  TALLY_DETAIL_INLINE static void enter_sign(bool may_be_negative_zero, Sink& sink) {
+    sink.raise(terms);
+    if (!may_be_negative_zero) sink.raise(not_negative_zeros);
   }
 
   // Adds a partial sum, whose terms the caller notes. It is finite, and a multiple of the unit.
   TALLY_DETAIL_INLINE void add_partial(const decoded& x) {
-    if (x.magnitude == 0) return;
-    const int position = x.exponent - unit_exponent;
-    const std::uint64_t units = x.magnitude >> greater(-position, 0);
-    add_digits(cut_into_digits(units, greater(position, 0), x.negative));
+    if (x.magnitude != 0) add_digits(digits_of(x));
   }
 
+  TALLY_DETAIL_INLINE void raise(int counter) { word[counter] = 1; }
+
   TALLY_DETAIL_INLINE void note_term(bool may_be_negative_zero) {
-    word[terms] = 1;
-    if (!may_be_negative_zero) word[not_negative_zeros] = 1;
+    enter_sign(may_be_negative_zero, *this);
   }
 
   TALLY_DETAIL_INLINE void note_special(const decoded& x) {
-    word[special_counter(x.is_nan(), x.negative)] = 1;
+    raise(special_counter(x.is_nan(), x.negative));
   }
 
   TALLY_DETAIL_HOST_DEVICE void merge(const long_sum& other) {
@@ -176,6 +180,11 @@ struct long_sum {
   TALLY_DETAIL_INLINE static int special_counter(bool is_nan, bool negative) {
     if (is_nan) return nans;
     return negative ? negative_infinities : positive_infinities;
+  }
+
+  TALLY_DETAIL_INLINE static digits<3> digits_of(const decoded& x) {
+    const int position = x.exponent - unit_exponent;
+    return cut_into_digits(x.magnitude >> greater(-position, 0), greater(position, 0), x.negative);
   }
 
   TALLY_DETAIL_INLINE static digits<5> product_digits(const decoded& x, const decoded& y) {

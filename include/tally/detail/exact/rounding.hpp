@@ -1,7 +1,7 @@
 // The one rounding of a sum, and the rules for its special values. Integer operations only.
 #pragma once
 
-#include <tally/detail/core/overflow.hpp>
+#include <tally/detail/core/fault.hpp>
 #include <tally/detail/exact/long_sum.hpp>
 
 namespace tally::detail {
@@ -102,21 +102,28 @@ TALLY_DETAIL_HOST_DEVICE rounded<T> round_sum(const long_sum<T>& sum,
 }
 
 template <integer T>
+TALLY_DETAIL_INLINE rounded<T> narrow_total(int128 total) {
+  return {static_cast<T>(total), static_cast<T>(total) == total};
+}
+
+template <integer T>
 TALLY_DETAIL_HOST_DEVICE rounded<T> round_sum(const long_sum<T>& sum,
                                               limb_range /*used*/ = {0, long_sum<T>::limb_count}) {
+  // If bits were dropped, those that remain do not fit either.
   const leading_bits x = leading_bits_of(sum, {0, long_sum<T>::limb_count});
-  constexpr std::uint64_t highest = std::is_signed_v<T> ? INT64_MAX : UINT64_MAX;
-  constexpr std::uint64_t lowest = std::is_signed_v<T> ? highest + 1 : 0;  // as a magnitude
-  const auto magnitude = static_cast<std::uint64_t>(x.magnitude);
-  return {static_cast<T>(x.negative ? 0 - magnitude : magnitude),
-          x.magnitude <= (x.negative ? lowest : highest)};
+  const auto magnitude = static_cast<int128>(x.magnitude);
+  return narrow_total<T>(x.negative ? -magnitude : magnitude);
+}
+
+template <class T>
+TALLY_DETAIL_INLINE T value_of(const rounded<T>& result) {
+  if (!result.fits) fail_integer_overflow();
+  return result.value;
 }
 
 template <class T>
 TALLY_DETAIL_INLINE T value_of(const long_sum<T>& sum) {
-  const rounded<T> result = round_sum(sum);
-  if (!result.fits) fail_integer_overflow();
-  return result.value;
+  return value_of(round_sum(sum));
 }
 
 }  // namespace tally::detail

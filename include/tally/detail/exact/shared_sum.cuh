@@ -1,8 +1,8 @@
-// Changing a long accumulator that many threads share.
+// Clearing, changing and rounding a long accumulator that a block shares.
 #pragma once
 
-#include <tally/detail/core/kernel.cuh>
-#include <tally/detail/exact/long_sum.hpp>
+#include <tally/detail/core/lanes.cuh>
+#include <tally/detail/exact/rounding.hpp>
 
 namespace tally::detail {
 
@@ -20,6 +20,30 @@ template <class Sum, int Count>
 TALLY_DETAIL_DEVICE void atomic_add(long_sum<Sum>& sum, const digits<Count>& cut) {
   TALLY_DETAIL_UNROLL
   for (int k = 0; k < Count; ++k) atomic_add(sum.word[cut.first + k], cut.digit[k]);
+}
+
+// The lanes find them together, to spare one thread a walk over 134 limbs.
+template <class Sum>
+TALLY_DETAIL_DEVICE limb_range used_limbs(const long_sum<Sum>& sum, const lane_group& warp) {
+  constexpr int limb_count = long_sum<Sum>::limb_count;
+  limb_range used{limb_count, 0};
+  for (int first = 0; first < limb_count; first += warp.size) {
+    const int limb = first + warp.rank;
+    const auto lanes = static_cast<int>(
+        __ballot_sync(warp.mask, limb < limb_count && sum.word[limb] != 0 ? 1 : 0));
+    if (lanes != 0) used = {min(used.low, first + __ffs(lanes) - 1), first + 32 - __clz(lanes)};
+  }
+  return used;
+}
+
+// An integer total that does not fit leaves the result alone. Other totals need no record.
+template <class Sum>
+TALLY_DETAIL_DEVICE void store_or_report(const rounded<Sum>& total, Sum& result, fault* record) {
+  if (real<Sum> || total.fits) {
+    result = total.value;
+  } else {
+    report(*record, {fault_kind::overflow});
+  }
 }
 
 }  // namespace tally::detail

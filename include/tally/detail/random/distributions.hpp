@@ -7,14 +7,6 @@
 
 namespace tally::detail {
 
-TALLY_DETAIL_INLINE double fused(double a, double b, double c) {
-#if defined(__CUDA_ARCH__)
-  return __fma_rn(a, b, c);
-#else
-  return __builtin_fma(a, b, c);
-#endif
-}
-
 TALLY_DETAIL_INLINE double square_root(double x) {
 #if defined(__CUDA_ARCH__)
   return __dsqrt_rn(x);

@@ -14,6 +14,11 @@ struct first_blocks {
 TALLY_API void draw_first_blocks(std::uint64_t seed, index_t first, index_t step, int length,
                                  first_blocks& blocks);
 
+// It wraps around.
+TALLY_DETAIL_INLINE index_t later_step(index_t step, index_t by) {
+  return static_cast<index_t>(static_cast<std::uint64_t>(step) + static_cast<std::uint64_t>(by));
+}
+
 template <class F>
 struct device_rng_caller;
 
@@ -34,9 +39,25 @@ struct rng_caller {
     return caller;
   }
 
-  typename result_of_call<host_half_t<F>, index_t, rng&>::type operator()(index_t i) const {
+  // Each segment has a step of its own.
+  template <template <class> class Bound>
+  [[nodiscard]] rng_caller<Bound<F>> tally_for_segment(index_t segment) const {
+    return {seed, later_step(step, segment), {f, segment}};
+  }
+
+  // These are templates, so that only the one that suits `f` is compiled.
+  template <class Index>
+  auto operator()(Index i) const {
     rng r(seed, i, step);
-    return f(i, r);
+    using result = typename result_of_call<host_half_t<F>, Index, rng&>::type;
+    return static_cast<result>(f(i, r));
+  }
+
+  template <class Index>
+  auto operator()(index_t segment, Index i) const {
+    rng r(seed, i, later_step(step, segment));
+    using result = typename result_of_call<host_half_t<F>, index_t, Index, rng&>::type;
+    return static_cast<result>(f(segment, i, r));
   }
 };
 
@@ -80,6 +101,11 @@ struct device_rng_caller {
     words.refill(first);
     rng r(words);
     return f(i, r);
+  }
+
+  __device__ auto operator()(index_t segment, index_t i) const {
+    rng r(seed, i, later_step(step, segment));
+    return f(segment, i, r);
   }
 };
 #endif

@@ -1,4 +1,4 @@
-// The bodies of the calls in <tally/reduce.hpp>: each picks a recipe and a back end.
+// The bodies of the calls in <tally/reduce/scalar.hpp>: each picks a recipe and a back end.
 #pragma once
 
 #include <tally/detail/reduce/arrays.hpp>
@@ -6,6 +6,17 @@
 
 #if defined(__CUDACC__)
 #include <tally/detail/reduce/gpu.cuh>
+#else
+namespace tally::detail {
+template <class F>
+struct index_source;
+template <class... Arguments>
+auto reduce_on_gpu(const Arguments&... arguments);
+template <class... Arguments>
+void sum_into_on_gpu(const Arguments&... arguments);
+template <class... Arguments>
+void for_each_on_gpu(const Arguments&... arguments);
+}  // namespace tally::detail
 #endif
 
 namespace tally::detail {
@@ -17,54 +28,20 @@ using term_of = typename result_of_call<host_half_t<F>, index_t>::type;
 
 inline namespace TALLY_DETAIL_COMPILER {
 
+// Returns `run(the GPU's half of f)`. Without nvcc it never instantiates `run`, which may therefore
+// call what only nvcc defines. A tally::any may turn out to be a CPU, so only a tally::gpu is
+// refused at compile time.
+template <class On, class Result = void, class F, class Run>
+Result with_device_half([[maybe_unused]] const F& f, [[maybe_unused]] const Run& run) {
 #if defined(__CUDACC__)
-
-template <class On>
-struct gpu_lambdas {
-  template <class Recipe, class F>
-  static auto reduce(gpu on, const char* name, range indices, const Recipe& recipe, const F& f) {
-    return reduce_on_gpu(on, name, indices, recipe, index_source<device_half_t<F>>{device_half(f)});
-  }
-
-  template <class T, class Recipe, class F>
-  static void sum_into(gpu on, T* result, range indices, const Recipe& recipe, const F& f) {
-    sum_into_on_gpu(on, result, indices, recipe, index_source<device_half_t<F>>{device_half(f)});
-  }
-
-  template <class F>
-  static void for_each(gpu on, range indices, const F& f) {
-    for_each_on_gpu(on, indices, device_half(f));
-  }
-};
-
+  return run(device_half(f));
 #else
-
-// A tally::any may turn out to be a CPU, so only a tally::gpu is refused at compile time.
-template <class On>
-struct gpu_lambdas {
   static_assert(!std::is_same_v<On, gpu>,
                 "a lambda or a reducer of your own on tally::gpu needs nvcc: compile this file as "
                 "CUDA (name it .cu), or pass arrays, which run on a GPU from any compiler");
-
-  template <class Recipe, class F>
-  static typename decltype(Recipe::op)::state reduce(gpu /*on*/, const char* /*name*/,
-                                                     range /*indices*/, const Recipe& /*recipe*/,
-                                                     const F& /*f*/) {
-    throw_lambda_needs_nvcc();
-  }
-
-  template <class... Arguments>
-  static void sum_into(const Arguments&... /*arguments*/) {
-    throw_lambda_needs_nvcc();
-  }
-
-  template <class... Arguments>
-  static void for_each(const Arguments&... /*arguments*/) {
-    throw_lambda_needs_nvcc();
-  }
-};
-
+  throw_lambda_needs_nvcc();
 #endif
+}
 
 // Calls `run` with the cpu or the gpu. Only an `any` compiles both.
 template <executor On, class Run>
@@ -78,11 +55,14 @@ auto on_back_end(On on, const Run& run) {
 
 template <executor On, class Recipe, class F>
 auto state_of(On on, const char* name, range indices, const Recipe& recipe, const F& f) {
-  return on_back_end(on, [&]<class BackEnd>(BackEnd where) -> typename decltype(Recipe::op)::state {
+  using state = typename decltype(Recipe::op)::state;
+  return on_back_end(on, [&]<class BackEnd>(BackEnd where) -> state {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
       return reduce_on_cpu(where, indices, lambda_grain, recipe, host_half(f));
     } else {
-      return gpu_lambdas<On>::reduce(where, name, indices, recipe, f);
+      return with_device_half<On, state>(f, [&]<class DeviceF>(const DeviceF& device_f) {
+        return reduce_on_gpu(where, name, indices, recipe, index_source<DeviceF>{device_f});
+      });
     }
   });
 }
@@ -128,7 +108,8 @@ void for_each(On on, detail::index_set indices, const F& f) {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
       detail::for_each_on_cpu(where, indices.get(), detail::host_half(f));
     } else {
-      detail::gpu_lambdas<On>::for_each(where, indices.get(), f);
+      detail::with_device_half<On>(
+          f, [&](const auto& device_f) { detail::for_each_on_gpu(where, indices.get(), device_f); });
     }
   });
 }
@@ -155,8 +136,11 @@ void sum_into(On on, T* result, detail::index_set indices, const F& f) {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
       *result = tally::sum(where, indices, f);
     } else {
-      detail::gpu_lambdas<On>::sum_into(where, result, indices.get(),
-                                        detail::sum_recipe<detail::term_of<F>>{}, f);
+      detail::with_device_half<On>(f, [&]<class DeviceF>(const DeviceF& device_f) {
+        detail::sum_into_on_gpu(where, result, indices.get(),
+                                detail::sum_recipe<detail::term_of<F>>{},
+                                detail::index_source<DeviceF>{device_f});
+      });
     }
   });
 }

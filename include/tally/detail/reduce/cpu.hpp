@@ -22,6 +22,7 @@ class cpu_collector<exact_op<T>> {
   explicit cpu_collector(const exact_op<T>& /*op*/) {}
   TALLY_DETAIL_LOOP_LAYER void put(int slot, T x) { block_[slot] = x; }
   TALLY_DETAIL_LOOP_LAYER void end_block(int length) { sum_.add(block_, length); }
+  void add_in_place(const T* terms, int length) { sum_.add(terms, length); }
   long_sum<T> total() { return sum_.total(); }
 
  private:
@@ -178,6 +179,8 @@ struct discarding_sink {
 
 // A lambda may cost anything, so even one index is worth a thread.
 inline constexpr index_t lambda_grain = 1;
+// Waking a thread takes about as long as adding this many elements, as measured on Zen 3.
+inline constexpr index_t array_grain = 16384;
 
 // Merges the state that `part(worker&)` returns on each thread.
 template <class Op, class Part>

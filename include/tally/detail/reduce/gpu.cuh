@@ -81,7 +81,7 @@ void sum_into_on_gpu(gpu on, T* result, range indices, const Recipe& recipe, con
     reduction::kernel::launch(
         call, blocks, recipe, source, next,
         lease ? static_cast<scratch*>(lease->device()) : nullptr,
-        rounding_destination<T>{result, lease ? lease->overflow_flag() : nullptr, slices.done()});
+        rounding_destination<T>{result, lease ? lease->fault_record() : nullptr, slices.done()});
   } while (!slices.done());
   if (lease) lease->finish_queued();
 }

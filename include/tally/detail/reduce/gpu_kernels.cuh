@@ -6,6 +6,12 @@
 
 namespace tally::detail {
 
+// This block is one of several that take turns over a slice.
+struct block_share {
+  std::uint32_t block = 0;
+  std::uint32_t blocks = 1;
+};
+
 // Terms computed from their index.
 template <class F>
 struct index_source {
@@ -16,7 +22,7 @@ struct index_source {
   F f;
 
   template <class Recipe, class Collector>
-  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, Collector& collector) const {
+  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, block_share share, Collector& collector) const {
     using term = typename decltype(Recipe::op)::term;
     const auto term_at = [&](std::uint32_t offset) -> term {
       const index_t i = indices.index(offset);
@@ -24,9 +30,9 @@ struct index_source {
     };
     // Four at a time keeps four loads or four chains of arithmetic in flight.
     constexpr std::uint32_t tile = 4 * block_threads;
-    const std::uint32_t stride = gridDim.x * tile;
+    const std::uint32_t stride = share.blocks * tile;
     const std::uint32_t tiled = indices.size - indices.size % stride;
-    std::uint32_t first = blockIdx.x * tile;
+    std::uint32_t first = share.block * tile;
     while (first < tiled) {
       const std::uint32_t round_end = min(tiled, first + (Collector::interval / 4 - 1) * stride);
       do {
@@ -40,10 +46,10 @@ struct index_source {
       } while (first < round_end);
       if (first < tiled) collector.drain();
     }
-    // The rest, at most four for each thread, is spread over the whole grid.
+    // The rest, at most four for each thread, is spread over all the blocks.
 #pragma unroll 1
-    for (std::uint32_t offset = tiled + blockIdx.x * block_threads + threadIdx.x;
-         offset < indices.size; offset += gridDim.x * block_threads) {
+    for (std::uint32_t offset = tiled + share.block * block_threads + threadIdx.x;
+         offset < indices.size; offset += share.blocks * block_threads) {
       const term terms[] = {term_at(offset)};
       collector.add(terms);
     }
@@ -65,7 +71,7 @@ struct mailbox_destination {
 template <class T>
 struct rounding_destination {
   T* result;
-  int* overflow_flag;
+  fault* record;
   bool last_launch;
 
   template <class Collector, class Scratch>
@@ -76,30 +82,9 @@ struct rounding_destination {
       __syncthreads();
       collector.store(scratch->states);
     } else if (threadIdx.x < warp_lanes) {
-      const limb_range used = used_limbs(sum);
-      if (threadIdx.x != 0) return;
-      const rounded<T> total = round_sum(sum, used);
-      if (total.fits) {
-        *result = total.value;
-      } else {
-        *overflow_flag = 1;
-      }
+      const limb_range used = used_limbs(sum, whole_warp());
+      if (threadIdx.x == 0) store_or_report(round_sum(sum, used), *result, record);
     }
-  }
-
- private:
-  // The first warp finds them together, to spare one thread a walk over 134 limbs.
-  TALLY_DETAIL_DEVICE static limb_range used_limbs(const long_sum<T>& sum) {
-    constexpr int limb_count = long_sum<T>::limb_count;
-    limb_range used{limb_count, 0};
-    TALLY_DETAIL_UNROLL
-    for (int first = 0; first < limb_count; first += warp_lanes) {
-      const int limb = first + thread_in_block();
-      const auto lanes = static_cast<int>(
-          __ballot_sync(all_lanes, limb < limb_count && sum.word[limb] != 0 ? 1 : 0));
-      if (lanes != 0) used = {min(used.low, first + __ffs(lanes) - 1), first + 32 - __clz(lanes)};
-    }
-    return used;
   }
 };
 
@@ -116,17 +101,24 @@ struct grid_scratch {
 template <class Recipe, class Source>
 using scratch_for = grid_scratch<typename collector_for<Recipe, Source>::scratch>;
 
-// Whether every other block has published. The fences put each block's writes before its ticket,
-// and the last block's reads after all tickets.
-TALLY_DETAIL_DEVICE bool is_last_block(unsigned& blocks_finished) {
+// Whether every other block has published, which one thread learns from `take_ticket()`. The fences
+// put each block's writes before its ticket, and the last block's reads after all tickets.
+template <class TakeTicket>
+TALLY_DETAIL_DEVICE bool is_last_to_arrive(const TakeTicket& take_ticket) {
   __syncthreads();
   bool last = false;
   if (threadIdx.x == 0) {
     __threadfence();
-    last = atomicInc(&blocks_finished, gridDim.x - 1) == gridDim.x - 1;  // which wraps to zero
+    last = take_ticket();
     if (last) __threadfence();
   }
   return __syncthreads_or(last ? 1 : 0) != 0;
+}
+
+// The count wraps to zero.
+TALLY_DETAIL_DEVICE bool is_last_block(unsigned& blocks_finished) {
+  return is_last_to_arrive(
+      [&] { return atomicInc(&blocks_finished, gridDim.x - 1) == gridDim.x - 1; });
 }
 
 // `scratch` is null if this block is all there is to the reduction.
@@ -138,7 +130,7 @@ __global__ void __launch_bounds__(block_threads)
   __shared__ typename collector_type::storage shared;
   collector_type collector(recipe.op, shared);
   __syncthreads();
-  source.feed(recipe, indices, collector);
+  source.feed(recipe, indices, {blockIdx.x, gridDim.x}, collector);
   collector.finish(indices.size);
   if (scratch != nullptr) {
     collector.publish(scratch->states);

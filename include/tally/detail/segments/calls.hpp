@@ -1,0 +1,70 @@
+// The bodies of the calls in <tally/reduce/segments.hpp>.
+#pragma once
+
+#include <tally/detail/segments/cpu.hpp>
+
+#if defined(__CUDACC__)
+#include <tally/detail/segments/gpu.cuh>
+#else
+namespace tally::detail {
+template <class Term, class... Arguments>
+void sum_segments_on_gpu(const Arguments&... arguments);
+}  // namespace tally::detail
+#endif
+
+namespace tally::detail {
+
+// Compiled into the library, as array_reductions are.
+template <class T>
+TALLY_API void sum_array_segments(any on, span<const T> values, const index_array& offsets,
+                                  span<sum_t<T>> out);
+
+inline namespace TALLY_DETAIL_COMPILER {
+
+template <class Term, executor On, class Segments, class F>
+void sum_segments(On on, const Segments& segments, const F& f, sum_t<Term>* out) {
+  on_back_end(on, [&]<class BackEnd>(BackEnd where) {
+    if constexpr (std::is_same_v<BackEnd, cpu>) {
+      if (!sum_segments_on_cpu<Term>(where, segments, host_half(f), out)) fail_integer_overflow();
+    } else {
+      with_device_half<On>(f, [&](const auto& device_f) {
+        sum_segments_on_gpu<Term>(where, segments, device_f, out);
+      });
+    }
+  });
+}
+
+}  // namespace TALLY_DETAIL_COMPILER
+}  // namespace tally::detail
+
+namespace tally::inline TALLY_DETAIL_COMPILER {
+
+template <executor On, class F, array Out>
+void segmented_sum(On on, detail::whole_count segments, detail::whole_count length, const F& f,
+                   Out&& out) {
+  using term = typename detail::result_of_call<detail::host_half_t<F>, index_t, index_t>::type;
+  const auto sums = detail::output_span<sum_t<term>>(out);
+  detail::argument_checks(on, detail::segmented_sum_name)
+      .uniform(segments.get(), length.get(), {"out", sums});
+  detail::sum_segments<term>(on, detail::uniform_segments{segments.get(), length.get()}, f,
+                             sums.data());
+}
+
+template <array Values, array Offsets, array Out>
+void segmented_sum(any on, const Values& values, const Offsets& offsets, Out&& out) {
+  detail::sum_array_segments(on, detail::compiled_span(values), detail::index_array_of(offsets),
+                             detail::output_span<sum_t<element_t<Values>>>(out));
+}
+
+template <executor On, class F, array Offsets, array Out>
+void segmented_sum(On on, detail::whole_count count, const F& f, const Offsets& offsets,
+                   Out&& out) {
+  using term = detail::term_of<F>;
+  const auto sums = detail::output_span<sum_t<term>>(out);
+  const detail::ragged_segments segments{detail::index_array_of(offsets), count.get()};
+  detail::argument_checks(on, detail::segmented_sum_name)
+      .ragged(segments.offsets, segments.terms, {"out", sums});
+  detail::sum_segments<term>(on, segments, f, sums.data());
+}
+
+}  // namespace tally::inline TALLY_DETAIL_COMPILER

@@ -1,0 +1,61 @@
+// Exact sums that last across calls, for terms whose number and targets are not known ahead.
+#pragma once
+
+#include <tally/detail/scatter/bin_store.hpp>
+
+namespace tally {
+
+/// What a lambda or a kernel captures to add to `bins`. It is valid for as long as they live.
+template <class T>
+class bins_view {
+ public:
+  bins_view() = default;
+  explicit bins_view(const detail::bin_table<T>& table) : table_(table) {}
+
+  [[nodiscard]] TALLY_FUNCTION index_t size() const { return table_.count; }
+
+  /// Adds whatever an `accumulator<T>` takes, from any number of threads at once. A bin out of
+  /// range adds nothing. The CPU then throws; for a GPU, the next `synchronize` on the bins'
+  /// executor does.
+  template <class Term>
+  TALLY_DETAIL_INLINE void add(index_t bin, const Term& term) const {
+    table_.add(bin, term);
+  }
+
+ private:
+  detail::bin_table<T> table_;
+};
+
+/// Accumulators in the memory of an executor, for `float`, `double`, `std::int64_t` or
+/// `std::uint64_t`. They move, and do not copy. Their calls run on that executor's stream.
+template <class T>
+class bins {
+  static_assert(std::is_same_v<T, sum_t<T>>,
+                "tally::bins hold float, double, std::int64_t or std::uint64_t");
+
+ public:
+  bins() = default;
+  /// `size` empty sums. Throws for a bad count, or if memory runs out.
+  bins(any on, detail::whole_count size) : store_(on, size.get()) {}
+
+  [[nodiscard]] index_t size() const { return store_.size(); }
+  [[nodiscard]] bins_view<T> view() { return bins_view<T>(store_.table()); }
+
+  /// Overwrites `out` with the sums so far, each rounded once. The bins go on unrounded. It fails
+  /// as `segmented_sum` does, and on a GPU does not block.
+  template <array Out>
+  void round_to(Out&& out) const {
+    store_.round_to(detail::output_span<T>(out));
+  }
+
+  /// The sums so far, not yet rounded. It blocks.
+  [[nodiscard]] std::vector<accumulator<T>> to_host() const { return store_.to_host(); }
+
+  /// Empties every bin. On a GPU it does not block.
+  void clear() { store_.clear(); }
+
+ private:
+  detail::bin_store<T> store_;
+};
+
+}  // namespace tally
