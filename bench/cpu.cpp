@@ -5,6 +5,7 @@
 
 #include "contest.hpp"
 #include "cpu_peers.hpp"
+#include "cpu_sparse.hpp"
 #include "data.hpp"
 #include "pi_methods.hpp"
 
@@ -82,6 +83,7 @@ int main(int argc, char** argv) {
   tally::bench::enter_all({.threads = 1});
   if (tally::thread_count() > 1) tally::bench::enter_all({.threads = tally::thread_count()});
   tally::bench::enter_darts();
+  tally::bench::enter_sparse({.threads = tally::thread_count()});
   return tally::bench::run_contests(
       argc, argv, fmt::format("{}, {} threads", tally::vector_unit(), tally::thread_count()));
 }

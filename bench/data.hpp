@@ -9,6 +9,7 @@ namespace tally::bench {
 
 enum class spread : std::uint8_t {
   narrow,         // uniform in (0, 1)
+  normal,         // with mean 0 and variance 1
   sixty_binades,  // either sign, with exponents uniform over 60 binades
   gaussian_tail,  // exp(-x^2) for x up to 28: down through the subnormals to zero
   outliers,       // narrow, but for one term in 256, which is minute
@@ -16,7 +17,7 @@ enum class spread : std::uint8_t {
 };
 
 inline const char* name_of(spread s) {
-  constexpr const char* names[] = {"narrow", "60 binades", "Gaussian tail", "narrow with outliers",
+  constexpr const char* names[] = {"narrow", "normal", "60 binades", "Gaussian tail", "narrow with outliers",
                                    "whole range"};
   return names[static_cast<int>(s)];
 }
@@ -34,6 +35,8 @@ struct term_source {
     switch (kind) {
       case spread::narrow:
         return u;
+      case spread::normal:
+        return static_cast<T>(r.normal());
       case spread::sixty_binades:
         return with_exponent(r, 0, 60);
       case spread::gaussian_tail:

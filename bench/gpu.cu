@@ -4,6 +4,7 @@
 
 #include "contest.hpp"
 #include "data.hpp"
+#include "gpu_contests.hpp"
 #include "gpu_peers.hpp"
 #include "pi_methods.hpp"
 #include "track.hpp"
@@ -170,6 +171,8 @@ int run_all(int argc, char** argv) {
   enter_darts(t, generator::philox_uniforms, "cuRAND Philox", 1 / 1.05);
   enter_darts(t, generator::philox_words, "cuRAND Philox with tally's dart test", 1 / 1.05);
   enter_darts(t, generator::xorwow_uniforms, "cuRAND XORWOW", std::nullopt);
+  enter_segments(t);
+  enter_scatters(t);
   const int cccl = cccl_version();
   return run_contests(
       argc, argv,

@@ -83,6 +83,11 @@ tally_script_test(cli/command_test.py Gpu)
 tally_script_test(cli/command_test.py Memory uninstrumented)
 tally_script_test(cli/command_test.py SameBits uninstrumented)
 
+set(target ${PROJECT_BINARY_DIR}/examples)
+tally_script_test(examples/examples_test.py Hydro uninstrumented)
+tally_script_test(examples/examples_test.py Particles)
+tally_script_test(examples/examples_test.py Gpu)
+
 if(TALLY_INSTALL)
   set(target ${PROJECT_BINARY_DIR})
   foreach(class FindPackage FetchContent Commands Nvcc Gcc Clang NvccHost)

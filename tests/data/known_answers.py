@@ -13,10 +13,10 @@ WORD = np.uint64(0xFFFFFFFF)
 HALF = np.uint64(32)
 
 
-def first_blocks(seed, streams):
+def first_blocks(seed, streams, step=0):
     """The first Philox4x32-10 block of each of the first `streams` streams."""
     zero = np.zeros(streams, np.uint64)
-    w = [zero, zero, np.arange(streams, dtype=np.uint64), zero]
+    w = [zero, zero + np.uint64(step), np.arange(streams, dtype=np.uint64), zero]
     for turn in range(10):
         k0 = np.uint64((seed + turn * 0x9E3779B9) % 2**32)
         k1 = np.uint64(((seed >> 32) + turn * 0xBB67AE85) % 2**32)
@@ -30,8 +30,8 @@ def uniform_pairs(seed, streams):
     return [((w[k] | w[k + 1] << HALF) // np.uint64(4096) + 0.5) / 2**52 for k in (0, 2)]
 
 
-def command_darts(seed, darts):
-    w = first_blocks(seed, (darts + 1) // 2)
+def command_darts(seed, darts, trial=0):
+    w = first_blocks(seed, (darts + 1) // 2, trial)
     # As integers, so that a fused multiply-add rounds only where float32 is named.
     c = [word.astype(np.int32).astype(np.float32).astype(np.int64) for word in w]
     rest = [(y * y - 2**62).astype(np.float32).astype(np.int64) for y in c[1::2]]
@@ -86,6 +86,8 @@ def main():
     print("two_files example", f"{command_midpoint(2**26):.15f}")
     print("normals checksum", normals_checksum(1, 5000))
     print("tally pi --samples 20000001 --seed 7", command_darts(7, 20_000_001).hex())
+    trials = [command_darts(7, 100_001, trial) for trial in range(3)]
+    print("tally pi --samples 100001 --seed 7 --trials 3", trials)
     print("tally pi --samples 1001 --method midpoint", command_midpoint(1001).hex())
 
 

@@ -28,6 +28,8 @@ void add_pi(CLI::App& app, pi_options& options) {
   pi.add_option("--samples", options.samples, "Darts or steps: 1e10, 10_000, 10,000,000, 2^30, 5G")
       ->type_name("N")
       ->capture_default_str();
+  pi.add_option("--trials", options.trials, "Make this many estimates at once, of N samples each")
+      ->type_name("K");
   pi.add_option("--seed", options.seed, "Chooses the darts")->type_name("S")->default_str("1");
   pi.add_option("--device", options.device, "auto takes a GPU if there is one")
       ->check(CLI::IsMember({"auto", "cpu", "gpu"}))
@@ -39,6 +41,7 @@ void add_pi(CLI::App& app, pi_options& options) {
   pi.footer(R"(Examples:
   tally pi --samples 1e10 --seed 7
   tally pi --method midpoint --samples 2^30 --threads 1
+  tally pi --trials 10 --samples 1e9
   tally pi --device gpu --json)");
   pi.callback([&] { run_pi(options); });
 }

@@ -8,19 +8,12 @@
 #include <numbers>
 
 #include "count.hpp"
+#include "pi_estimates.hpp"
 #include "pi_methods.hpp"
-#include "progress.hpp"
 #include "usage_error.hpp"
 
 namespace tally::cli {
 namespace {
-
-struct estimate {
-  double value = 0;
-  double error = 0;
-  double seconds = 0;
-  std::vector<std::string> warnings;
-};
 
 // Asking for threads is asking for the CPU.
 any choose_executor(const pi_options& options) {
@@ -46,48 +39,26 @@ std::string describe(any on) {
   return fmt::format("{} CPU thread{} with {}", threads, threads == 1 ? "" : "s", vector_unit());
 }
 
-// Calls `add(part)` for parts that are short enough to keep the bar moving. Returns the seconds.
-template <class Add>
-double in_parts(index_t total, const Add& add) {
-  constexpr index_t longest = index_t{1} << 30;
-  constexpr double short_seconds = 0.02;
-  progress_bar progress(total);
-  index_t size = index_t{1} << 24;
-  for (index_t done = 0; done < total;) {
-    const range part{done, done + std::min(size, total - done)};
-    const double start = progress.seconds();
-    add(part);
-    if (progress.seconds() - start < short_seconds) size = std::min(4 * size, longest);
-    done = part.last;
-    progress.show(done);
+std::optional<index_t> parse_trials(const pi_options& options, std::uint64_t samples) {
+  if (!options.trials) return std::nullopt;
+  // Every trial's value is kept and printed.
+  constexpr std::uint64_t most_trials = 10'000'000;
+  const std::uint64_t trials = parse_count("--trials", *options.trials, 1, most_trials);
+  if (samples >= INT64_MAX / trials) {
+    throw usage_error(fmt::format("{} trials of {} samples are too many: keep them under 2^63 in all",
+                                  with_commas(trials), with_commas(samples)));
   }
-  return progress.seconds();
+  return trials;
 }
 
-estimate by_darts(any on, index_t darts, std::uint64_t seed) {
-  estimate result;
-  index_t hits = 0;
-  result.seconds = in_parts(darts, [&](range part) { hits += dart_hits(on, seed, part); });
-  const auto n = static_cast<double>(darts);
-  result.value = 4 * static_cast<double>(hits) / n;
-  // Counting one more hit and one more miss keeps the error above zero when all darts agree.
-  const double share = (static_cast<double>(hits) + 1) / (n + 2);
-  result.error = 4 * std::sqrt(share * (1 - share) / n);
-  if (darts < 100) result.warnings.emplace_back("under 100 darts, the error itself is rough");
-  return result;
-}
-
-estimate by_midpoint(any on, index_t steps) {
-  estimate result;
-  accumulator<double> heights;
-  result.seconds =
-      in_parts(steps, [&](range part) { heights += midpoint_heights(on, steps, part); });
-  const auto n = static_cast<double>(steps);
-  result.value = heights.value() / n;
-  // The rule's error is under h^2 / 12 for this curve, and the roundings add under four last
-  // places.
-  result.error = 1 / (12 * n * n) + 0x1p-49;
-  return result;
+void print_trials(const std::vector<double>& values) {
+  constexpr std::size_t most_shown = 20;
+  for (std::size_t k = 0; k < std::min(values.size(), most_shown); ++k) {
+    fmt::print("trial {:<2} {}\n", k + 1, values[k]);
+  }
+  if (values.size() > most_shown) {
+    fmt::print("         and {} more, which --json lists\n", with_commas(values.size() - most_shown));
+  }
 }
 
 }  // namespace
@@ -97,15 +68,16 @@ void run_pi(const pi_options& options) {
   const std::uint64_t samples =
       parse_count("--samples", options.samples, 1, darts ? INT64_MAX : most_midpoint_steps);
   const std::uint64_t seed = parse_count("--seed", options.seed.value_or("1"), 0, UINT64_MAX);
+  const std::optional<index_t> trials = parse_trials(options, samples);
   const any on = choose_executor(options);
 
-  estimate pi = darts ? by_darts(on, static_cast<index_t>(samples), seed)
-                      : by_midpoint(on, static_cast<index_t>(samples));
+  estimate pi = darts ? by_darts(on, static_cast<index_t>(samples), seed, trials)
+                      : by_midpoint(on, static_cast<index_t>(samples), trials);
   if (options.seed && !darts) pi.warnings.emplace_back("the midpoint rule does not use --seed");
 
   const std::string hex = fmt::format("{:a}", pi.value);
   if (options.json) {
-    const nlohmann::ordered_json report = {{"value", pi.value},
+    nlohmann::ordered_json report = {{"value", pi.value},
                                            {"hex", hex},
                                            {"error", pi.error},
                                            {"samples", samples},
@@ -115,15 +87,17 @@ void run_pi(const pi_options& options) {
                                            {"device", on.is_gpu() ? "gpu" : "cpu"},
                                            {"pes", 1},
                                            {"seconds", pi.seconds}};
+    if (trials) report["trials"] = pi.trials;
     fmt::print("{}\n", report.dump());
     return;
   }
   for (const std::string& warning : pi.warnings)
     fmt::print(stderr, "tally: warning: {}\n", warning);
+  print_trials(pi.trials);
   fmt::print("pi       {} +/- {:.2g} (off by {:.2g})\n", pi.value, pi.error,
              std::abs(pi.value - std::numbers::pi));
   fmt::print("hex      {}\n", hex);
-  fmt::print("samples  {} {}\n", with_commas(samples),
+  fmt::print("samples  {}{} {}\n", trials ? with_commas(pi.trials.size()) + " x " : "", with_commas(samples),
              darts ? fmt::format("darts, seed {}", seed) : "midpoint steps");
   fmt::print("time     {:.3g} s on {}\n", pi.seconds, describe(on));
 }

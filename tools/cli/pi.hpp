@@ -9,6 +9,7 @@ namespace tally::cli {
 struct pi_options {
   std::string method = "darts";
   std::string samples = "1e8";
+  std::optional<std::string> trials;
   std::optional<std::string> seed;
   std::string device = "auto";
   std::optional<std::string> threads;

@@ -11,10 +11,16 @@ namespace tally::cli {
 // How many of these darts, thrown at a square, land inside its circle.
 index_t dart_hits(any on, std::uint64_t seed, range darts);
 
+// The hits of `darts` darts in each of these trials. Trial 0 throws those of dart_hits.
+std::vector<index_t> dart_hits_by_trial(any on, std::uint64_t seed, index_t darts, range trials);
+
 // Past this, the middle of a step is no longer a double.
 inline constexpr index_t most_midpoint_steps = index_t{1} << 52;
 
 // The heights of 4 / (1 + x^2) at the middles of these steps, out of `total` across [0, 1].
 accumulator<double> midpoint_heights(any on, index_t total, range steps);
+
+// The sum of all those heights, for each element of `sums`. On a GPU it does not block.
+void midpoint_heights_by_trial(any on, index_t total, span<double> sums);
 
 }  // namespace tally::cli

@@ -1,0 +1,94 @@
+"""Checks the larger examples. Usage: examples_test.py THEIR_DIRECTORY [TESTS...]"""
+
+import math
+import os
+import re
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+EXAMPLES = Path(sys.argv.pop(1))
+NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+
+
+def run(name, *arguments, env=None):
+    command = [EXAMPLES / name, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=900, env=env, check=True)
+
+
+def hydro(*arguments):
+    lines = run("hydro", *arguments).stdout.splitlines()
+    return dict(line.rsplit(maxsplit=1) for line in lines)
+
+
+class Hydro(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.serial = hydro("--threads", "1")
+
+    def test_a_thousand_steps_have_the_same_bits_on_any_thread_count(self):
+        for threads in ["2", "7"]:
+            self.assertEqual(hydro("--threads", threads), self.serial)
+
+    def test_energy_is_conserved(self):
+        self.assertAlmostEqual(float(self.serial["energy"]), 1 + 1e-9, delta=1e-12)
+
+    def test_the_shock_is_where_sedov_s_solution_puts_it(self):
+        # The box is one octant of a blast of 8 units. For gamma = 1.4, R = 1.033 (E t^2 / rho)^(1/5).
+        radius = 1.033 * (8 * float(self.serial["time"]) ** 2) ** 0.2
+        self.assertAlmostEqual(float(self.serial["shock radius"]), radius, delta=1.5 / 24)
+
+    def test_atomics_drift(self):
+        drifted = hydro("--threads", "2", "--atomics")
+        self.assertNotEqual(drifted["state"], self.serial["state"])
+        self.assertNotEqual(drifted["state"], hydro("--threads", "1", "--atomics")["state"])
+        self.assertAlmostEqual(float(drifted["time"]) / float(self.serial["time"]), 1, delta=1e-6)
+
+
+class Particles(unittest.TestCase):
+    def test_each_layer_agrees_with_theory(self):
+        rows = [line.split() for line in run("particles").stdout.splitlines()[1:]]
+        self.assertEqual(len(rows), 8)
+        for layer, mean, error in rows:
+            # Each layer passes a particle with chance 0.8, and a share of its weight that is
+            # uniform in (1/2, 1).
+            first = (0.8 * 3 / 4) ** int(layer) / 4
+            second = (0.8 * 7 / 12) ** int(layer) / 12
+            true_error = math.sqrt((second - first**2) / 1e6)
+            self.assertAlmostEqual(float(mean), first, delta=4 * true_error)
+            self.assertAlmostEqual(float(error) / true_error, 1, delta=0.01)
+
+    def test_the_same_bits_on_any_thread_count_and_any_gpu(self):
+        for threads in ["1", "7"]:
+            on_cpu = run("particles", env={**NO_GPU, "OMP_NUM_THREADS": threads})
+            self.assertEqual(on_cpu.stdout, run("particles").stdout)
+
+
+class Gpu(unittest.TestCase):
+    def setUp(self):
+        if not (EXAMPLES / "nested_launches").exists() or "skipped" in run("nested_launches").stdout:
+            self.assertNotIn("TALLY_TEST_REQUIRE_GPU", os.environ)
+            self.skipTest("no GPU")
+
+    def test_hydro_has_the_bits_of_the_cpu(self):
+        self.assertEqual(hydro("--gpu"), hydro())
+
+    def test_hydro_s_atomics_drift_from_run_to_run(self):
+        self.assertGreater(len({hydro("--gpu", "--atomics")["state"] for _ in range(3)}), 1)
+
+    def test_nested_launches(self):
+        *depths, last = run("nested_launches").stdout.splitlines()
+        expected = []
+        every_term = []
+        for depth in range(8):
+            threads = 200 >> depth
+            terms = [1 / (thread + 1) for thread in range(2 * threads)]
+            expected.append([depth, 2, threads, math.fsum(terms[:threads]), math.fsum(terms)])
+            every_term += terms
+        self.assertEqual([list(map(float, re.findall(r"[\d.]+", row))) for row in depths], expected)
+        self.assertEqual(float(last.split()[-1]), math.fsum(every_term))
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
