@@ -68,11 +68,11 @@ void enter_segments(cpu on, int length) {
     const auto x = std::make_shared<buffer<double>>(make_terms<double>(on, spread::normal, size));
     const auto ours = std::make_shared<buffer<double>>(on, segments);
     const auto theirs = std::make_shared<buffer<double>>(on, segments);
-    return entrants{on_wall_clock([=] { segmented_sum(on, *x, *bounds, *ours); }),
-                    on_wall_clock([=] {
-                      openmp_segments(x->data(), bounds->data(), segments, theirs->data(), on.threads);
-                    }),
-                    [=] { return agree(*ours, *theirs); }};
+    return entrants{
+        on_wall_clock([=] { segmented_sum(on, *x, *bounds, *ours); }), on_wall_clock([=] {
+          openmp_segments(x->data(), bounds->data(), segments, theirs->data(), on.threads);
+        }),
+        [=] { return agree(*ours, *theirs); }};
   };
   enter({fmt::format("2^24 double in segments of {}, {} threads", length, on.threads),
          "OpenMP simd", size, 21, std::nullopt, prepare});

@@ -17,8 +17,8 @@ enum class spread : std::uint8_t {
 };
 
 inline const char* name_of(spread s) {
-  constexpr const char* names[] = {"narrow", "normal", "60 binades", "Gaussian tail", "narrow with outliers",
-                                   "whole range"};
+  constexpr const char* names[] = {
+      "narrow", "normal", "60 binades", "Gaussian tail", "narrow with outliers", "whole range"};
   return names[static_cast<int>(s)];
 }
 

@@ -33,11 +33,12 @@ void add_to_bins(gpu on, const scattered_terms& d, bins_view<double> sums) {
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 timed_run atomics(track& t, const std::shared_ptr<scattered_terms>& d) {
-  return t.between_events(
-      [=, &t] { atomic_scatter(t.peer(), d->x.data(), d->targets.data(), size, d->theirs.data()); });
+  return t.between_events([=, &t] {
+    atomic_scatter(t.peer(), d->x.data(), d->targets.data(), size, d->theirs.data());
+  });
 }
 
-void enter_scatter(track& t, int power, spread kind, std::optional<double> bar) {
+void enter_scatter(track& t, int power, spread kind, double bar) {
   const auto prepare = [=, &t] {
     const auto d = std::make_shared<scattered_terms>(t.on(), kind, 1U << power);
     return entrants{t.between_events([=, &t] { scatter_add(t.on(), d->x, d->targets, d->ours); }),
@@ -69,14 +70,14 @@ void enter_plan(track& t, bool by_element) {
     const auto d = std::make_shared<mesh_data>(t.on(), mesh_side);
     const auto peer = by_element ? atomic_corners : atomic_scatter;
     const int items = d->shape.elements() * (by_element ? 1 : corners);
-    return entrants{
-        t.between_events([=] { d->plan.add(d->terms, d->along(d->ours, 0)); }),
-        t.between_events(
-            [=, &t] { peer(t.peer(), d->terms.data(), d->nodes.data(), items, d->theirs.data()); }),
-        [=] { return agree(d->ours, d->theirs); }};
+    return entrants{t.between_events([=] { d->plan.add(d->terms, d->along(d->ours, 0)); }),
+                    t.between_events([=, &t] {
+                      peer(t.peer(), d->terms.data(), d->nodes.data(), items, d->theirs.data());
+                    }),
+                    [=] { return agree(d->ours, d->theirs); }};
   };
-  enter({"plan, mesh of 200^3, one array", by_element ? "atomicAdd by element" : "atomicAdd by term",
-         mesh_terms, 21, 1, prepare});
+  enter({"plan, mesh of 200^3, one array",
+         by_element ? "atomicAdd by element" : "atomicAdd by term", mesh_terms, 21, 1, prepare});
 }
 
 void enter_plan_of_lambda(track& t) {
@@ -100,10 +101,9 @@ void enter_plan_of_lambda(track& t) {
 
 void enter_scatters(track& t) {
   for (const int power : {8, 16, 23}) {
-    for (const spread kind : {spread::narrow, spread::normal}) {
+    for (const spread kind : {spread::narrow, spread::normal, spread::gaussian_tail}) {
       enter_scatter(t, power, kind, power == 8 ? 1 : 2.5);
     }
-    enter_scatter(t, power, spread::gaussian_tail, std::nullopt);
   }
   for (const bool by_element : {false, true}) enter_plan(t, by_element);
   enter_plan_of_lambda(t);

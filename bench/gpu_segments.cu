@@ -38,7 +38,8 @@ struct segmented_terms {
     for (std::size_t k = 0; k + 1 < bounds.size(); k += 1 + (bounds.size() / 7)) {
       const double truth = sum(on, span(x.data() + bounds[k], bounds[k + 1] - bounds[k]));
       if (element(ours, k) != truth) return false;
-      if (peer == segment_peer::segmented && !is_near(element(theirs, k), truth, 1e-9)) return false;
+      if (peer == segment_peer::segmented && !is_near(element(theirs, k), truth, 1e-9))
+        return false;
     }
     return true;
   }
@@ -55,14 +56,18 @@ std::vector<int> skewed_bounds() {
   std::vector<int> bounds{0};
   while (bounds.back() < size) {
     const bool huge = bounds.size() == 1'000'000;
-    bounds.push_back(std::min(bounds.back() + (huge ? size / 2 : static_cast<int>(bounds.size() % 7)), size));
+    bounds.push_back(
+        std::min(bounds.back() + (huge ? size / 2 : static_cast<int>(bounds.size() % 7)), size));
   }
   return bounds;
 }
 
 void sum_through_lambda(gpu on, span<const double> x, span<double> out) {
   const index_t length = x.size() / out.size();
-  segmented_sum(on, out.size(), length, TALLY_LAMBDA((index_t segment, index_t i) { return x[segment * length + i]; }), out);
+  segmented_sum(
+      on, out.size(), length,
+      TALLY_LAMBDA((index_t segment, index_t i) { return x[segment * length + i]; }),
+      out);
 }
 
 // The analyzer does not see a std::function destroyed as a member of a braced temporary.
@@ -130,7 +135,8 @@ void enter_segments(track& t) {
       enter_length(t, power, kind, form::offsets, segment_peer::flat, std::nullopt);
     }
   }
-  enter({"2^26 double in segments of 0 to 6, and one of 2^25", "CUB Sum", size, 21, std::nullopt, [&t] {
+  enter({"2^26 double in segments of 0 to 6, and one of 2^25", "CUB Sum", size, 21, std::nullopt,
+         [&t] {
            return prepare(t, spread::narrow, skewed_bounds(), form::offsets, segment_peer::flat);
          }});
   enter_trials(t);

@@ -18,6 +18,7 @@ add_library(
   scatter/arrays.cpp
   scatter/bins.cpp
   scatter/cpu_groups.cpp
+  scatter/cpu_scatter.cpp
   scatter/plan.cpp
   segments/arguments.cpp
   segments/arrays.cpp

@@ -39,7 +39,8 @@ struct gas {
 
   [[nodiscard]] TALLY_FUNCTION corner_vectors at_corners(const vector* all, index_t element) const {
     corner_vectors mine;
-    for (int corner = 0; corner < corners; ++corner) mine.at[corner] = all[nodes[corners * element + corner]];
+    for (int corner = 0; corner < corners; ++corner)
+      mine.at[corner] = all[nodes[corners * element + corner]];
     return mine;
   }
 
@@ -60,7 +61,8 @@ struct gas {
     const double stress = pressure + density * closing * viscous_speed;
 
     element_state state{{}, courant_number * box.volume / widest / (sound + 2 * viscous_speed)};
-    for (int corner = 0; corner < corners; ++corner) state.force.at[corner] = stress * box.gradient(corner);
+    for (int corner = 0; corner < corners; ++corner)
+      state.force.at[corner] = stress * box.gradient(corner);
     const double drag = hourglass_damping * density * widest * (sound + closing) / 4;
     for (const int mode : {3, 5, 6, 7}) {
       const vector pattern = motion.part_in(mode);

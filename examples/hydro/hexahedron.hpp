@@ -31,8 +31,9 @@ TALLY_FUNCTION inline vector cross(vector a, vector b) {
   return {{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};
 }
 
-// The product of a corner's sides, each -1 or 1, along the axes in `mode`. The modes of one axis are
-// the element's edges. Those of two or three are its hourglass patterns, which change no volume.
+// The product of a corner's sides, each -1 or 1, along the axes in `mode`. The modes of one axis
+// are the element's edges. Those of two or three are its hourglass patterns, which change no
+// volume.
 TALLY_FUNCTION inline double sign_of(int corner, int mode) {
   const int near = ~corner & mode;
   return ((near ^ (near >> 1) ^ (near >> 2)) & 1) != 0 ? -1 : 1;
@@ -45,7 +46,8 @@ struct corner_vectors {
   // For one axis, this is the mean of the four edges along it.
   [[nodiscard]] TALLY_FUNCTION vector part_in(int mode) const {
     vector total;
-    for (int corner = 0; corner < corners; ++corner) total = total + sign_of(corner, mode) * at[corner];
+    for (int corner = 0; corner < corners; ++corner)
+      total = total + sign_of(corner, mode) * at[corner];
     return 0.25 * total;
   }
 };

@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
   app.add_option("--steps", steps, "Time steps")->check(CLI::NonNegativeNumber);
   CLI::Option* const gpu = app.add_flag("--gpu", on_gpu, "Run on the GPU");
   app.add_option("--threads", threads, "CPU threads")->excludes(gpu);
-  app.add_flag("--atomics", atomics, "Add the forces with plain atomics, and so let the bits drift");
+  app.add_flag("--atomics", atomics,
+               "Add the forces with plain atomics, and so let the bits drift");
   CLI11_PARSE(app, argc, argv);
 
   try {

@@ -32,7 +32,8 @@ template <class T>
 void mix_in(std::uint64_t& hash, const tally::buffer<T>& values) {
   const std::vector<T> copy = values.to_host();
   const auto* const bytes = reinterpret_cast<const unsigned char*>(copy.data());
-  for (std::size_t k = 0; k < copy.size() * sizeof(T); ++k) hash = (hash ^ bytes[k]) * 0x100000001B3;
+  for (std::size_t k = 0; k < copy.size() * sizeof(T); ++k)
+    hash = (hash ^ bytes[k]) * 0x100000001B3;
 }
 
 }  // namespace
@@ -104,9 +105,11 @@ void simulation::add_forces_atomically() {
 
 void simulation::step(assembly way) {
   const gas g = gas_;
-  const auto stable_step = TALLY_LAMBDA((index_t element) { return g.state_of(element, g.velocity).stable_step; });
+  const auto stable_step =
+      TALLY_LAMBDA((index_t element) { return g.state_of(element, g.velocity).stable_step; });
   const double step = tally::reduce(on_, elements_, stable_step, tally::minimum{});
-  if (std::isnan(step) || step <= 0) throw std::runtime_error("the mesh has tangled: take fewer steps");
+  if (std::isnan(step) || step <= 0)
+    throw std::runtime_error("the mesh has tangled: take fewer steps");
 
   if (way == assembly::exact) {
     add_forces_exactly();
@@ -123,15 +126,15 @@ void simulation::step(assembly way) {
 
 double simulation::total_energy() const {
   const gas g = gas_;
-  const auto kinetic = TALLY_LAMBDA((index_t node) {
-    return g.node_mass[node] * dot(g.velocity[node], g.velocity[node]) / 2;
-  });
+  const auto kinetic = TALLY_LAMBDA(
+      (index_t node) { return g.node_mass[node] * dot(g.velocity[node], g.velocity[node]) / 2; });
   return (tally::accumulate(on_, energy_) + tally::accumulate(on_, nodes_, kinetic)).value();
 }
 
 double simulation::shock_radius() const {
   const gas g = gas_;
-  const auto volume = TALLY_LAMBDA((index_t element) { return shape(g.at_corners(g.position, element)).volume; });
+  const auto volume =
+      TALLY_LAMBDA((index_t element) { return shape(g.at_corners(g.position, element)).volume; });
   const index_t densest = tally::reduce(on_, elements_, volume, tally::argmin{}).index;
   return tally::sum(on_, 1, TALLY_LAMBDA((index_t) {
     const vector centre = 0.5 * g.at_corners(g.position, densest).part_in(0);

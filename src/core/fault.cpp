@@ -14,7 +14,8 @@ std::string describe(const fault& what) {
           what.position, what.value, what.limit);
     case fault_kind::offset:
       return fmt::format(
-          "the offset at position {} is {}, outside the {} values: offsets run from 0 to that count",
+          "the offset at position {} is {}, outside the {} values: offsets run from 0 to that "
+          "count",
           what.position, what.value, what.limit);
     case fault_kind::falling_offset:
       return fmt::format(

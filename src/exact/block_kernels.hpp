@@ -2,8 +2,8 @@
 // floating-point mode.
 #pragma once
 
-#include <tally/exact.hpp>
 #include <tally/detail/exact/vector_sum.hpp>
+#include <tally/exact.hpp>
 
 namespace tally::detail {
 

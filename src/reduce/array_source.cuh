@@ -19,7 +19,8 @@ struct array_source {
   const T* data;
 
   template <class Recipe, class Collector>
-  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, block_share share, Collector& collector) const {
+  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, block_share share,
+                                Collector& collector) const {
     const index_t first = indices.index(0);
     const auto address = reinterpret_cast<std::uintptr_t>(data + first);
     const auto head =

@@ -19,8 +19,10 @@ template <class Sum>
 unsigned copies_for(any on, index_t count) {
   const index_t wanted =
       on.is_gpu() ? most_copies : std::bit_ceil(static_cast<unsigned>(thread_count(*on.as_cpu())));
-  const index_t room = bytes_for_copies / index_t{sizeof(long_sum<Sum>)} / std::max<index_t>(count, 1);
-  return std::bit_floor(static_cast<unsigned>(std::clamp<index_t>(room, 1, std::min(wanted, most_copies))));
+  const index_t room =
+      bytes_for_copies / index_t{sizeof(long_sum<Sum>)} / std::max<index_t>(count, 1);
+  return std::bit_floor(
+      static_cast<unsigned>(std::clamp<index_t>(room, 1, std::min(wanted, most_copies))));
 }
 
 template <class Sum>
@@ -57,8 +59,10 @@ void throw_gpu_bins_on_cpu() {
 template <class Sum>
 bin_store<Sum>::bin_store(any on, index_t count) : on_(on) {
   const unsigned copies = copies_for<Sum>(on, count);
-  memory_ = std::make_unique<owned>(on.is_gpu() ? fault_record_on(*on.as_gpu()) : nullptr, on, count * copies);
-  table_ = {static_cast<long_sum<Sum>*>(memory_->sums.data()), count, copies, memory_->record.get()};
+  memory_ = std::make_unique<owned>(on.is_gpu() ? fault_record_on(*on.as_gpu()) : nullptr, on,
+                                    count * copies);
+  table_ = {static_cast<long_sum<Sum>*>(memory_->sums.data()), count, copies,
+            memory_->record.get()};
 }
 
 template <class Sum>

@@ -5,20 +5,33 @@
 namespace tally::detail {
 namespace {
 
-struct target_pass : plain_pass {
+struct check_pass : plain_pass {
+  static constexpr index_t far = 1 << 17;
+
   target_list list;
-
-  [[nodiscard]] TALLY_DETAIL_DEVICE index_t load(index_t i) const { return list.targets[i]; }
-};
-
-struct check_pass : target_pass {
   scatter_verdict* verdict;
+  unsigned jumps = 0;
 
-  TALLY_DETAIL_DEVICE void apply(index_t i, index_t target) const {
-    if (!list.is_good(target)) verdict->bad_target.note(i);
+  struct neighbours {
+    index_t before;
+    index_t target;
+  };
+
+  [[nodiscard]] TALLY_DETAIL_DEVICE neighbours load(index_t i) const {
+    return {list.targets[greater<index_t>(i - 1, 0)], list.targets[i]};
+  }
+
+  TALLY_DETAIL_DEVICE void apply(index_t i, neighbours loaded) {
+    if (!list.is_good(loaded.target)) {
+      verdict->bad_target.note(i);
+    } else if (loaded.before < loaded.target - far || loaded.before > loaded.target + far) {
+      ++jumps;
+    }
   }
 
   TALLY_DETAIL_DEVICE void end() const {
+    const unsigned in_warp = join_over_warp(jumps, [](unsigned a, unsigned b) { return a + b; });
+    if (whole_warp().leads() && in_warp != 0) atomicAdd(&verdict->jumps, in_warp);
     if (!is_last_block(verdict->blocks_checked) || threadIdx.x != 0) return;
     const first_position bad{read_published(verdict->bad_target.complement)};
     if (bad.found()) verdict->refusal = list.fault_at(bad.get());
@@ -27,18 +40,27 @@ struct check_pass : target_pass {
 
 // Counts the terms. Once a scan has turned the counts into starts, it runs again with an `order`.
 template <class Position>
-struct count_pass : target_pass {
+struct count_pass : plain_pass {
+  target_list list;
   const scatter_verdict* verdict;
   int least_bits;
   int copies;
   Position* counts;
-  Position* order;
+  Position* order = nullptr;
+  target_window window{};
+  range wanted{};
 
-  [[nodiscard]] TALLY_DETAIL_DEVICE bool begin() const {
-    return !verdict->bad_target.found() && verdict->bits() >= least_bits;
+  TALLY_DETAIL_DEVICE bool begin() {
+    wanted = window.targets(list, *verdict);
+    return wanted.size() > 0 && !verdict->bad_target.found() && verdict->bits() >= least_bits;
+  }
+
+  [[nodiscard]] TALLY_DETAIL_DEVICE index_t load(index_t i) const {
+    return load_passing(list.targets, i);
   }
 
   TALLY_DETAIL_DEVICE void apply(index_t i, index_t target) const {
+    if (target < wanted.first || target >= wanted.last) return;
     Position* const count = counts + target * copies + (i & (copies - 1));
     if (order == nullptr) {
       atomicAdd(count, Position{1});
@@ -75,7 +97,7 @@ struct tidy_pass : plain_pass {
   }
 
   TALLY_DETAIL_DEVICE void apply(index_t /*target*/, range group) const {
-    if (group.size() > longest_short_segment) verdict->has_long_group = true;
+    if (group.size() > always_short) verdict->has_long_group = true;
     if (group.size() > longest_sorted) return;
     for (index_t next = group.first + 1; next < group.last; ++next) {
       const Position moving = order[next];
@@ -99,19 +121,31 @@ int copies_for(const target_list& list) {
   constexpr index_t spread = 1 << 16;
   // Each copy is cleared and read, so it should get several terms.
   const index_t places = lesser(spread, list.targets.size / 8);
-  return static_cast<int>(std::bit_floor(
-      static_cast<std::uint64_t>(greater<index_t>(places / greater<index_t>(list.out_size, 1), 1))));
+  return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(
+      greater<index_t>(places / greater<index_t>(list.out_size, 1), 1))));
+}
+
+int target_window::passes_for(const gpu_call& call, index_t bytes) {
+  // Past this, reading the terms again costs what the misses would.
+  constexpr index_t most_passes = 20;
+  int cache_bytes = 0;
+  check_cuda(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, call.device()),
+             "reading its properties");
+  // On an H200, windows of 55% to 80% of the cache are the quickest.
+  const index_t passes = divide_up(bytes, index_t{cache_bytes} * 3 / 5);
+  return passes > 1 && passes <= most_passes ? static_cast<int>(passes) : 1;
 }
 
 void check_targets(const gpu_call& call, const target_list& list, scatter_verdict* verdict) {
-  sweep(call, list.targets.size, check_pass{{{}, list}, verdict});
+  sweep(call, list.targets.size, check_pass{{}, list, verdict});
 }
 
 gpu_sort::gpu_sort(const target_list& list, scratch_layout& layout)
     : list_(list), copies_(copies_for(list)) {
   const index_t counts = list.out_size * copies_ + 1;
-  list.with_position_type(
-      [&]<class Position>(Position) { scan<Position>(nullptr, scan_bytes_, nullptr, counts, nullptr); });
+  list.with_position_type([&]<class Position>(Position) {
+    scan<Position>(nullptr, scan_bytes_, nullptr, counts, nullptr);
+  });
   counts_ = layout.add<char>(counts * static_cast<index_t>(list.position_size()));
   for_scan_ = layout.add<char>(static_cast<index_t>(scan_bytes_));
 }
@@ -122,14 +156,21 @@ void gpu_sort::queue(const gpu_call& call, void* scratch, const scatter_verdict*
     const index_t count = list_.out_size * copies_ + 1;
     auto* const counts = reinterpret_cast<Position*>(counts_.in(scratch));
     clear_on_gpu(call, counts, static_cast<std::size_t>(count) * sizeof(Position));
-    count_pass<Position> pass{{{}, list_}, verdict, least_bits, copies_, counts, nullptr};
-    sweep(call, list_.targets.size, pass);
+    count_pass<Position> pass{{}, list_, verdict, least_bits, copies_, counts};
+    const auto sweep_windows = [&](index_t positions) {
+      const int passes = target_window::passes_for(call, positions * index_t{sizeof(Position)});
+      for (pass.window = {0, passes}; pass.window.pass < passes; ++pass.window.pass) {
+        sweep(call, list_.targets.size, pass);
+      }
+    };
+    sweep_windows(count);
     std::size_t bytes = scan_bytes_;
     scan(for_scan_.in(scratch), bytes, counts, count, call.stream());
     sweep(call, list_.out_size + 1,
           offset_pass<Position>{{}, counts, copies_, static_cast<Position*>(offsets)});
     pass.order = static_cast<Position*>(order);
-    sweep(call, list_.targets.size, pass);
+    // Each count has one sector of the order open at a time.
+    sweep_windows(count + lesser(list_.targets.size, count * 8));
   });
 }
 

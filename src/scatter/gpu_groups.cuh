@@ -15,6 +15,7 @@ struct scatter_verdict {
   int below;
   int above;
   bool has_long_group;
+  unsigned long long jumps;  // terms whose target is far from the one before
 
   static constexpr int exponent_bias = 2048;
 
@@ -29,6 +30,40 @@ struct scatter_verdict {
 // Atomics on one address take turns. So a few targets get several copies of their words, and each
 // term goes to a copy that its position picks. It is a power of two.
 int copies_for(const target_list& list);
+
+// Loads that the L2 cache lets go of first, so that it keeps what the atomics use.
+template <class T>
+TALLY_DETAIL_DEVICE T load_passing(const T* address) {
+#if defined(__NVCC__)
+  return __ldcs(address);
+#else
+  return *address;  // Clang has no such intrinsic
+#endif
+}
+
+TALLY_DETAIL_DEVICE index_t load_passing(const index_array& indices, index_t i) {
+  if (indices.wide) return load_passing(static_cast<const std::int64_t*>(indices.data) + i);
+  return load_passing(static_cast<const std::uint32_t*>(indices.data) + i);
+}
+
+// Atomics that miss the L2 cache run at a third of the speed. So where targets jump about, the
+// terms are read several times, and each pass takes only a window of targets that the cache can
+// hold.
+struct target_window {
+  int pass = 0;
+  int passes = 1;
+
+  // For an array of this size, which the targets spread over.
+  static int passes_for(const gpu_call& call, index_t bytes);
+
+  // It is empty for a pass that is not needed.
+  [[nodiscard]] TALLY_DETAIL_DEVICE range targets(const target_list& list,
+                                                  const scatter_verdict& verdict) const {
+    const int needed = static_cast<index_t>(verdict.jumps) > list.targets.size / 2 ? passes : 1;
+    const index_t each = list.out_size / needed + 1;
+    return pass < needed ? range{pass * each, (pass + 1) * each} : range{};
+  }
+};
 
 // Notes the first bad target, and the refusal for it.
 void check_targets(const gpu_call& call, const target_list& list, scatter_verdict* verdict);

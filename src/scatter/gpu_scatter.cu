@@ -101,34 +101,57 @@ TALLY_DETAIL_DEVICE bool settle_odd_term(T value, decoded& x, T& old, bool first
   return !(x.negative && x.magnitude == 0) || decode(old).is_nan();
 }
 
+// A warp packs the terms that lie in the window into shared memory, and then gives each of them a
+// lane for each limb.
 template <class T>
 __global__ void __launch_bounds__(block_threads)
-    add_kernel(limb_table table, const T* values, index_array targets, sum_t<T>* out) {
+    add_kernel(limb_table table, const T* values, target_list list, target_window window,
+               sum_t<T>* out) {
   if (!table.open()) return;
-  const int limb = thread_in_block() & ((1 << table.limb_shift) - 1);
-  const index_t step = block_threads >> table.limb_shift;
-  const index_t tile = sweep_batch * step;
-  for (index_t first = blockIdx.x * tile + (threadIdx.x >> table.limb_shift); first < targets.size;
-       first += gridDim.x * tile) {
-    T value[sweep_batch];
-    index_t target[sweep_batch];
+  if (table.limb_shift == 1) window.passes = (window.passes + 1) / 2;
+  const range wanted = window.targets(list, *table.verdict);
+  if (wanted.size() == 0) return;
+
+  struct packed_term {
+    T value;
+    index_t target;
+  };
+  constexpr int in_warp = sweep_batch * warp_lanes;
+  __shared__ packed_term of_warp[block_warps][in_warp];
+  packed_term* const packed = of_warp[threadIdx.x / warp_lanes];
+  const int lane = whole_warp().rank;
+  const int limb = lane & ((1 << table.limb_shift) - 1);
+  const index_t count = list.targets.size;
+  constexpr index_t tile = index_t{block_warps} * in_warp;
+  for (index_t first = blockIdx.x * tile + index_t{threadIdx.x / warp_lanes} * in_warp;
+       first < count; first += gridDim.x * tile) {
+    packed_term loaded[sweep_batch];
     TALLY_DETAIL_UNROLL
     for (int k = 0; k < sweep_batch; ++k) {
-      const index_t i = lesser(first + k * step, targets.size - 1);
-      value[k] = values[i];
-      target[k] = targets[i];
+      const index_t i = lesser<index_t>(first + (k * warp_lanes + lane), count - 1);
+      loaded[k] = {load_passing(values + i), load_passing(list.targets, i)};
     }
+    int kept = 0;
     TALLY_DETAIL_UNROLL
     for (int k = 0; k < sweep_batch; ++k) {
-      const index_t i = first + k * step;
-      if (i >= targets.size) break;
-      decoded x = decode(value[k]);
-      bool counts = true;
-      if constexpr (real<T>) counts = settle_odd_term(value[k], x, out[target[k]], limb == 0);
+      const bool keep = first + (k * warp_lanes + lane) < count &&
+                        loaded[k].target >= wanted.first && loaded[k].target < wanted.last;
+      const unsigned keeping = __ballot_sync(all_lanes, keep ? 1 : 0);
+      if (keep) packed[kept + __popc(keeping & ((1U << lane) - 1))] = loaded[k];
+      kept += __popc(keeping);
+    }
+    __syncwarp();
+    for (int k = lane >> table.limb_shift; k < kept; k += warp_lanes >> table.limb_shift) {
+      const auto [value, target] = packed[k];
+      decoded x = decode(value);
+      if constexpr (real<T>) {
+        if (!settle_odd_term(value, x, out[target], limb == 0)) continue;
+      }
       const std::int64_t digit = table.digit_of(x, limb);
-      const index_t place = (i & (table.copies - 1)) * table.targets + target[k];
-      if (counts && digit != 0) atomic_add(table.words[(place << table.limb_shift) + limb], digit);
+      const index_t place = ((first + k) & (table.copies - 1)) * table.targets + target;
+      if (digit != 0) atomic_add(table.words[(place << table.limb_shift) + limb], digit);
     }
+    __syncwarp();
   }
 }
 
@@ -152,6 +175,44 @@ struct fold_pass : table_pass {
   }
 };
 
+// Away from the ends of the range, each half of a limb is a double. Limb 0 is positive, so here and
+// in full, a zero total is +0.
+template <class Sum>
+TALLY_DETAIL_DEVICE attempt<Sum> round_quickly(const limb_table& table, const std::int64_t* limbs,
+                                               Sum old) {
+  if constexpr (real<Sum>) {
+    constexpr int safe_exponent = 700;
+    if (abs(table.unit_exponent) > safe_exponent) return {};
+    short_sum<Sum> sum;
+    doubt spilled;
+    for (int limb = 0; limb < 1 << table.limb_shift; ++limb) {
+      const int field = ieee<double>::bias + table.unit_exponent + limb * table.digit_width;
+      const double unit = __hiloint2double(field << 20, 0);
+      const std::int64_t low = limbs[limb] & digit_mask;
+      sum.add(static_cast<double>(limbs[limb] - low) * unit, spilled);
+      sum.add(static_cast<double>(low) * unit, spilled);
+    }
+    sum.add(old, spilled);
+    return sum.settle(spilled);
+  } else {
+    return {};
+  }
+}
+
+template <class Sum>
+TALLY_DETAIL_DEVICE rounded<Sum> round_in_full(const limb_table& table, const std::int64_t* limbs,
+                                               Sum old) {
+  ranged_sum<Sum> sum;
+  sum.clear();
+  for (int limb = 0; limb < 1 << table.limb_shift; ++limb) {
+    decoded x = decode(limbs[limb]);
+    x.exponent = table.unit_exponent + limb * table.digit_width;
+    long_sum<Sum>::enter(x, sum);
+  }
+  enter(old, sum);
+  return sum.round();
+}
+
 template <class Sum>
 __global__ void __launch_bounds__(block_threads)
     round_kernel(limb_table table, Sum* out, fault* record) {
@@ -165,30 +226,29 @@ __global__ void __launch_bounds__(block_threads)
        target += index_t{gridDim.x} * block_threads) {
     const std::int64_t* const limbs = table.words + (target << table.limb_shift);
     if (limbs[0] == 0) continue;
-    ranged_sum<Sum> sum;
-    sum.clear();
-    // Limb 0 is positive, so a zero total is +0.
-    for (int limb = 0; limb < 1 << table.limb_shift; ++limb) {
-      decoded x = decode(limbs[limb]);
-      x.exponent = table.unit_exponent + limb * table.digit_width;
-      long_sum<Sum>::enter(x, sum);
-    }
-    enter(out[target], sum);
-    store_or_report(sum.round(), out[target], record);
+    const attempt<Sum> quick = round_quickly(table, limbs, out[target]);
+    store_or_report(quick.settled ? quick.total : round_in_full(table, limbs, out[target]),
+                    out[target], record);
   }
 }
 
 template <class T>
 void add_by_limbs(const gpu_call& call, const limb_table& table, const T* values,
                   const target_list& list, sum_t<T>* out) {
-  const auto launch = [&]<auto Kernel>(launcher<Kernel> kernel, index_t threads, auto... arguments) {
+  const auto launch = [&]<auto Kernel>(launcher<Kernel> kernel, index_t threads,
+                                       auto... arguments) {
     const index_t blocks = divide_up(threads, block_threads);
-    kernel.launch(call, static_cast<int>(std::clamp<index_t>(blocks, 1, kernel.resident_blocks(call))),
+    kernel.launch(call,
+                  static_cast<int>(std::clamp<index_t>(blocks, 1, kernel.resident_blocks(call))),
                   table, arguments...);
   };
   const index_t words_in_copy = table.targets * limb_table::most_limbs;
   sweep(call, table.copies * words_in_copy / 2, clear_pass{{{}, table}});
-  launch(launcher<add_kernel<T>>{}, list.targets.size, values, list.targets, out);
+  const int passes = target_window::passes_for(call, words_in_copy * index_t{sizeof(std::int64_t)});
+  for (int pass = 0; pass < passes; ++pass) {
+    launch(launcher<add_kernel<T>>{}, divide_up(list.targets.size, sweep_batch), values, list,
+           target_window{pass, passes}, out);
+  }
   if (table.copies > 1) {
     sweep(call, lesser(table.copies, +fold_pass::ways) * words_in_copy, fold_pass{{{}, table}});
   }

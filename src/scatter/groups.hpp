@@ -8,6 +8,13 @@ namespace tally::detail {
 
 inline constexpr const char* scatter_add_name = "tally::scatter_add";
 
+// CUDA's atomics take only this spelling of 64 bits, and the host reads it as std::int64_t.
+#if defined(__CUDACC__)
+using wide_position = unsigned long long;
+#else
+using wide_position = std::uint64_t;
+#endif
+
 struct target_list {
   index_array targets;
   index_t out_size;
@@ -33,9 +40,9 @@ struct target_list {
   template <class Run>
   void with_position_type(const Run& run) const {
     if (has_wide_positions()) {
-      run(0ULL);
+      run(wide_position{});
     } else {
-      run(0U);
+      run(std::uint32_t{});
     }
   }
 };

@@ -69,8 +69,9 @@ void plan_state::give_back(std::unique_ptr<allocation> memory) const {
 }
 
 void throw_empty_plan() {
-  throw exception(failure::invalid_argument,
-                  fmt::format("this {} is empty, or was moved from: make it with targets", plan_name));
+  throw exception(
+      failure::invalid_argument,
+      fmt::format("this {} is empty, or was moved from: make it with targets", plan_name));
 }
 
 template <class T>
@@ -78,7 +79,8 @@ bool add_groups_on_cpu(cpu on, const target_groups& groups, const T* values, sum
   const auto fetch = [&](range terms, stored_t<T>* __restrict block) {
     const index_array order = groups.order;
     const T* const from = values;
-    for (index_t k = 0; k < terms.size(); ++k) block[k] = stored<T>::from(from[order[terms.first + k]]);
+    for (index_t k = 0; k < terms.size(); ++k)
+      block[k] = stored<T>::from(from[order[terms.first + k]]);
     return block;
   };
   return cpu_segments<stored_t<T>>::sum(on, groups.segments, {fetch, array_grain}, {out, true});

@@ -117,7 +117,8 @@ class shared_segments {
     }
     state.run.count = count;
     const Term* const block = terms > 0 ? feed_({base, base + terms}, state.block) : state.block;
-    if (!sum_short_run(block, state.run, {out_.sums + first, out_.adds})) fits_ = false;
+    if (!sum_short_run(state.run, short_terms<Term>{block, {out_.sums + first, out_.adds}}))
+      fits_ = false;
     return count;
   }
 
@@ -165,8 +166,9 @@ class shared_segments {
 }  // namespace
 
 void require_good_offsets(cpu on, const ragged_segments& segments) {
-  const auto bad = first_index(on, segments.offsets.size, array_grain,
-                               [segments](index_t i) { return segments.ends_badly(segments.ending_at(i)); });
+  const auto bad = first_index(on, segments.offsets.size, array_grain, [segments](index_t i) {
+    return segments.ends_badly(segments.ending_at(i));
+  });
   if (bad) throw_fault(segments.fault_at(*bad));
 }
 

@@ -9,32 +9,85 @@
 #include <tally/detail/exact/short_sum.hpp>
 
 #include "core/default_float_mode.hpp"
-#include "reduce/element_types.hpp"
 
-namespace tally::detail {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "segments/cpu_short.cpp"
+#include <hwy/foreach_target.h>  // IWYU pragma: keep
+// foreach_target.h must come first.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tally::detail::HWY_NAMESPACE {
 namespace {
 
-// Short sums in a form that vectorizes. Where short_sum spills a term whole, these leave a doubt
-// that is not finite.
-template <class Sum, int Lanes>
+namespace hn = hwy::HWY_NAMESPACE;
+
+using doubles = hn::CappedTag<double, 8>;
+using floats = hn::Rebind<float, doubles>;
+using double_vector = hn::Vec<doubles>;
+
+constexpr int lanes = static_cast<int>(hn::MaxLanes(doubles()));
+// From here on, a segment repays merging lanes of its own.
+constexpr int longest_beside_others = 8 * lanes;
+
+HWY_INLINE double_vector neutral() { return hn::Set(doubles(), -0.0); }
+
+HWY_INLINE double_vector load(const double* x) { return hn::LoadU(doubles(), x); }
+HWY_INLINE double_vector load(const float* x) {
+  return hn::PromoteTo(doubles(), hn::LoadU(floats(), x));
+}
+
+// A vector of `term(first)`, `term(first + 1)`, ... On Zen 3 a gather instruction takes five times
+// as long. The names without `hn::` are ones that the scalar target lacks.
+template <class Tag, class TermAt>
+HWY_INLINE hn::Vec<Tag> assemble(Tag tag, int first, const TermAt& term) {
+  constexpr int half = static_cast<int>(hn::MaxLanes(Tag())) / 2;
+  if constexpr (half == 0) {
+    return hn::Set(tag, term(first));
+  } else if constexpr (half == 1) {
+    return InterleaveLower(tag, hn::Set(tag, term(first)), hn::Set(tag, term(first + 1)));
+  } else {
+    const hn::Half<Tag> halves;
+    return Combine(tag, assemble(halves, first + half, term), assemble(halves, first, term));
+  }
+}
+
+// A short sum in each lane. Where that would spill a term whole, these leave a doubt that is NaN.
 struct columns {
-  alignas(64) double high[Lanes];
-  alignas(64) double low[Lanes] = {};
-  alignas(64) double bound[Lanes] = {};
+  double_vector high;
+  double_vector low;
+  double_vector rough_sum;
+  double_vector bound;
 
-  columns() { std::fill_n(high, Lanes, -0.0); }
+  HWY_INLINE explicit columns(double_vector first)
+      : high(first), low(hn::Zero(doubles())), rough_sum(low), bound(low) {}
 
-  void add_row(const Sum* __restrict row) {
-    for (int lane = 0; lane < Lanes; ++lane) {
-      const with_error upper = two_sum(high[lane], row[lane]);
-      const with_error lower = two_sum(low[lane], upper.error);
-      high[lane] = upper.value;
-      low[lane] = lower.value;
-      bound[lane] += __builtin_fabs(lower.error);
-    }
+  HWY_INLINE void add(double_vector x) {
+    const double_vector spilled = add_with_error(low, add_with_error(high, x));
+    rough_sum = hn::Add(rough_sum, spilled);
+    bound = hn::Add(bound, hn::Abs(spilled));
   }
 
-  [[nodiscard]] short_sum<Sum> sum(int lane) const { return {high[lane], low[lane]}; }
+  // Calls `take(lane, sum, spilled)` for each.
+  template <class Take>
+  HWY_INLINE void each_lane(const Take& take) const {
+    HWY_ALIGN double stored[4][lanes];
+    hn::Store(high, doubles(), stored[0]);
+    hn::Store(low, doubles(), stored[1]);
+    hn::Store(rough_sum, doubles(), stored[2]);
+    hn::Store(bound, doubles(), stored[3]);
+    for (int k = 0; k < lanes; ++k)
+      take(k, {stored[0][k], stored[1][k]}, {stored[2][k], stored[3][k]});
+  }
+
+ private:
+  // two_sum, on vectors.
+  HWY_INLINE static double_vector add_with_error(double_vector& total, double_vector x) {
+    const double_vector before = total;
+    total = hn::Add(before, x);
+    const double_vector from_x = hn::Sub(total, before);
+    return hn::Add(hn::Sub(before, hn::Sub(total, from_x)), hn::Sub(x, from_x));
+  }
 };
 
 template <class Term>
@@ -43,53 +96,65 @@ class run_adder {
 
  public:
   run_adder(const Term* terms, const short_run& run, segment_output<sum_type> out)
-      : terms_(terms), run_(&run), out_(out) {}
+      : terms_(terms), bounds_(run.bounds), count_(run.count), out_(out) {}
 
   bool add_all() {
+    int segment = 0;
     if constexpr (real<Term>) {
-      for (int first = 0; first < run_->count; first += side_by_side) {
-        add_side_by_side(first, std::min(side_by_side, run_->count - first));
-      }
-    } else {
-      for (int segment = 0; segment < run_->count; ++segment) add_alone(segment);
+      for (; segment + lanes <= count_; segment += lanes) add_side_by_side(segment);
     }
+    for (; segment < count_; ++segment) add_alone(segment);
     return fits_;
   }
 
  private:
-  // Enough lanes to hide an addition's latency, and on Zen 3, the length from which a segment
-  // repays merging lanes of its own.
-  static constexpr int side_by_side = 32;
-  static constexpr int along = 8;
-  static constexpr int longest_beside_others = 48;
-
   [[nodiscard]] span<const Term> terms_of(int segment) const {
-    return {terms_ + run_->bounds[segment], run_->bounds[segment + 1] - run_->bounds[segment]};
+    return {terms_ + bounds_[segment], bounds_[segment + 1] - bounds_[segment]};
   }
 
-  void add_side_by_side(int first, int count) {
-    int rows = 0;
-    for (int lane = 0; lane < count; ++lane) {
-      const auto length = static_cast<int>(terms_of(first + lane).size());
-      if (length <= longest_beside_others) rows = std::max(rows, length);
+  HWY_INLINE void add_side_by_side(int first) {
+    int shortest = block_length;
+    int longest = 0;
+    for (int k = first; k < first + lanes; ++k) {
+      shortest = std::min(shortest, bounds_[k + 1] - bounds_[k]);
+      longest = std::max(longest, bounds_[k + 1] - bounds_[k]);
     }
-    alignas(64) Term table[longest_beside_others][side_by_side];
-    std::fill_n(table[0], rows * side_by_side, Term{-0.0});
-    for (int lane = 0; lane < count; ++lane) {
-      const span<const Term> terms = terms_of(first + lane);
-      if (terms.size() > rows) continue;
-      for (int row = 0; row < terms.size(); ++row) table[row][lane] = terms[row];
+    if (longest > longest_beside_others) {
+      for (int k = first; k < first + lanes; ++k) add_alone(k);
+      return;
     }
-    columns<Term, side_by_side> sums;
-    if (out_.adds) std::copy_n(out_.sums + first, count, sums.high);
-    for (int row = 0; row < rows; ++row) sums.add_row(table[row]);
-    for (int lane = 0; lane < count; ++lane) {
-      if (terms_of(first + lane).size() > rows) {
-        add_alone(first + lane);
-      } else {
-        finish(first + lane, sums.sum(lane), {sums.bound[lane]});
-      }
+
+    const int* const starts = bounds_ + first;
+    columns sums(out_.adds ? load(out_.sums + first) : neutral());
+    int row = 0;
+    for (; row < shortest; ++row) {
+      sums.add(assemble(doubles(), 0, [&](int lane) { return terms_[starts[lane] + row]; }));
     }
+    static constexpr Term past_end = -0.0;
+    for (; row < longest; ++row) {
+      sums.add(assemble(doubles(), 0, [&](int lane) {
+        return *(starts[lane] + row < starts[lane + 1] ? terms_ + starts[lane] + row : &past_end);
+      }));
+    }
+
+    if (shortest > 0 && store_if_exact(sums, out_.sums + first)) return;
+    sums.each_lane([&](int lane, const short_sum<Term>& sum, doubt spilled) {
+      finish(first + lane, sum, spilled);
+    });
+  }
+
+  // What settle() does with sums that spilled nothing.
+  HWY_INLINE static bool store_if_exact(const columns& sums, Term* results) {
+    const auto is_high = hn::Eq(sums.low, hn::Zero(doubles()));
+    if (!hn::AllTrue(doubles(), hn::Eq(sums.bound, hn::Zero(doubles())))) return false;
+    if constexpr (std::is_same_v<Term, double>) {
+      hn::StoreU(hn::IfThenElse(is_high, sums.high, hn::Add(sums.high, sums.low)), doubles(),
+                 results);
+    } else {
+      if (!hn::AllTrue(doubles(), is_high)) return false;
+      hn::StoreU(hn::DemoteTo(floats(), sums.high), floats(), results);
+    }
+    return true;
   }
 
   void add_alone(int segment) {
@@ -98,11 +163,13 @@ class run_adder {
     doubt spilled;
     index_t done = 0;
     if constexpr (real<Term>) {
-      columns<Term, along> sums;
-      for (; done + along <= terms.size(); done += along) sums.add_row(&terms[done]);
-      for (int lane = 0; lane < along; ++lane) {
-        sum.add(sums.sum(lane), spilled);
-        spilled(sums.bound[lane]);
+      if (terms.size() >= index_t{4} * lanes) {
+        columns sums(neutral());
+        for (; done + lanes <= terms.size(); done += lanes) sums.add(load(&terms[done]));
+        sums.each_lane([&](int /*lane*/, const short_sum<Term>& of_lane, doubt lane_spilled) {
+          sum.add(of_lane, spilled);
+          spilled.merge(lane_spilled);
+        });
       }
     }
     for (; done < terms.size(); ++done) sum.add(terms[done], spilled);
@@ -110,7 +177,7 @@ class run_adder {
     finish(segment, sum, spilled);
   }
 
-  void finish(int segment, const short_sum<sum_type>& sum, doubt spilled) {
+  HWY_INLINE void finish(int segment, const short_sum<sum_type>& sum, doubt spilled) {
     sum_type& result = out_.sums[segment];
     if (terms_of(segment).size() == 0) {
       if (!out_.adds) result = 0;
@@ -120,7 +187,7 @@ class run_adder {
     fits_ &= store_if_it_fits(quick.settled ? quick.total : add_in_full(segment), result);
   }
 
-  [[nodiscard]] __attribute__((noinline)) rounded<sum_type> add_in_full(int segment) const {
+  [[nodiscard]] HWY_NOINLINE rounded<sum_type> add_in_full(int segment) const {
     ranged_sum<sum_type> sum;
     sum.clear();
     for (const Term x : terms_of(segment)) enter(x, sum);
@@ -129,36 +196,30 @@ class run_adder {
   }
 
   const Term* terms_;
-  const short_run* run_;
+  const int* bounds_;
+  int count_;
   segment_output<sum_type> out_;
   bool fits_ = true;
 };
 
-// Runs a function as a loop of one turn, which has it compiled for each instruction set.
-struct calling_sink {
-  template <class Caller>
-  void take(const Caller& f, int slot, index_t i) {
-    fits = f(slot, i);
-  }
-  void end_block(int /*length*/) {}
-
-  bool fits = true;
-};
-
-}  // namespace
-
-template <class Term>
-bool sum_short_run(const Term* terms, const short_run& run, segment_output<sum_t<Term>> out) {
-  const default_float_mode mode;  // a user's lambda may have changed it
-  const auto add = [&](index_t /*turn*/) { return run_adder<Term>(terms, run, out).add_all(); };
-  calling_sink sink;
-  visit_range(current_vector_level(), add, {0, 1}, sink);
-  return sink.fits;
+// Highway dispatches on plain names, not on templates, so the terms' type is in a variant.
+[[maybe_unused]] bool add_any_run(const short_run& run, const any_short_terms& given) {
+  return std::visit([&](const auto& x) { return run_adder(x.terms, run, x.out).add_all(); }, given);
 }
 
-#define TALLY_INSTANTIATE(T) \
-  template bool sum_short_run(const T*, const short_run&, segment_output<sum_t<T>>);
-TALLY_FOR_EACH_SUM(TALLY_INSTANTIATE)
-TALLY_FOR_EACH_PRODUCT(TALLY_INSTANTIATE)
+}  // namespace
+}  // namespace tally::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tally::detail {
+
+HWY_EXPORT(add_any_run);
+
+bool sum_short_run(const short_run& run, const any_short_terms& given) {
+  const default_float_mode mode;  // a user's lambda may have changed it
+  return HWY_DYNAMIC_DISPATCH(add_any_run)(run, given);
+}
 
 }  // namespace tally::detail
+#endif

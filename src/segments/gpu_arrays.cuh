@@ -20,15 +20,14 @@ template <class T>
 void gpu_array_segments<T>::sum(gpu on, const T* values, const ragged_segments& segments,
                                 sum_t<T>* out) {
   const gpu_call call(on, segmented_sum_name);
-  sum_ragged<T>(call, segments, false, array_terms<T>{values}, {out});
+  sum_ragged<T>(call, segments, array_terms<T>{values}, {out});
 }
 
 template <class T>
 void gpu_array_segments<T>::add_groups(gpu on, const char* name, const T* values,
                                        const target_groups& groups, sum_t<T>* out) {
   const gpu_call call(on, name);
-  sum_ragged<T>(call, groups.segments, groups.known_short, gathered_terms<T>{values, groups.order},
-                {out, true});
+  add_gathered(call, groups, gathered_terms<T>{values, groups.order}, out);
 }
 
 #define TALLY_INSTANTIATE(T) template struct gpu_array_segments<T>;

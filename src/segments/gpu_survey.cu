@@ -8,6 +8,11 @@ struct survey_pass : plain_pass {
   ragged_segments segments;
   survey found;
 
+  [[nodiscard]] TALLY_DETAIL_DEVICE static bool begin() {
+    allow_next_kernel();
+    return true;
+  }
+
   [[nodiscard]] TALLY_DETAIL_DEVICE range load(index_t position) const {
     return segments.ending_at(position);
   }
@@ -15,7 +20,7 @@ struct survey_pass : plain_pass {
   TALLY_DETAIL_DEVICE void apply(index_t position, range terms) const {
     if (segments.ends_badly(terms)) {
       found.counts->bad_offset.note(position);
-    } else if (terms.first >= 0 && terms.size() > longest_short_segment) {
+    } else if (segments.is_good(terms) && terms.size() > found.groups.longest) {
       found.list_pieces(position - 1, terms);
     }
   }

@@ -38,7 +38,8 @@ template <class Pass>
 void sweep(const gpu_call& call, index_t count, const Pass& pass) {
   using kernel = launcher<sweep_kernel<Pass>>;
   const index_t tiles = divide_up(count, index_t{sweep_batch} * block_threads);
-  kernel::launch(call, static_cast<int>(std::clamp<index_t>(tiles, 1, kernel::resident_blocks(call))),
+  kernel::launch(call,
+                 static_cast<int>(std::clamp<index_t>(tiles, 1, kernel::resident_blocks(call))),
                  pass, count);
 }
 

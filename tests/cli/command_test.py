@@ -79,6 +79,23 @@ class Results(Case):
         got = report("pi", "--samples", "1001", "--method", "midpoint")
         self.assertEqual(float.fromhex(got["hex"]), float.fromhex("0x1.921fb5f6dc507p+1"))
 
+    def test_trials_of_darts(self):
+        got = report("pi", "--samples", "100001", "--seed", "7", "--trials", "3")
+        self.assertEqual(got["trials"], [3.144688553114469, 3.144328556714433, 3.1368086319136808])
+        self.assertAlmostEqual(got["value"], sum(got["trials"]) / 3, 14)
+        share = math.pi / 4
+        self.assertAlmostEqual(got["error"], 4 * math.sqrt(share * (1 - share) / 300003), 4)
+
+    def test_trials_of_the_midpoint_rule(self):
+        got = report("pi", "--samples", "1001", "--method", "midpoint", "--trials", "25")
+        self.assertEqual(got["trials"], [float.fromhex("0x1.921fb5f6dc507p+1")] * 25)
+        self.assertEqual(got["value"], got["trials"][0])
+
+    def test_the_text_shows_the_first_trials(self):
+        shown = run("pi", "--samples", "1", "--trials", "1e5").stdout
+        self.assertRegex(shown, r"\Atrial 1 +[04]\n(trial.*\n){19} +and 99,980 more")
+        self.assertIn("100,000 x 1 darts", shown)
+
     def test_the_midpoint_error_is_a_bound(self):
         for steps in ["1", "2", "3", "1000", "1e6", "12345677", "3e8"]:
             got = report("pi", "--samples", steps, "--method", "midpoint")
@@ -129,6 +146,8 @@ class Failures(Case):
             (["pi", "--samples", "-5"], "negative"),
             (["pi", "--samples", "0"], "out of range"),
             (["pi", "--samples", "1e16", "--method", "midpoint"], "out of range"),
+            (["pi", "--trials", "0"], "--trials"),
+            (["pi", "--trials", "1e6", "--samples", "1e13"], "too many"),
             (["pi", "--seed", ""], "--seed"),
             (["pi", "--method", "needles"], "darts"),
             (["pi", "--threads", "1e6"], "--threads"),
@@ -195,6 +214,13 @@ class Gpu(Case):
                 hex_of_ten_billion(method, "--device", "gpu"),
                 hex_of_ten_billion(method, "--device", "cpu"),
             )
+
+    def test_trials_have_the_bits_of_the_cpu(self):
+        for method in ["darts", "midpoint"]:
+            for shape in [("10", "100000001"), ("100000", "7")]:
+                arguments = ["pi", "--method", method, "--trials", shape[0], "--samples", shape[1]]
+                on_gpu, on_cpu = (report(*arguments, "--device", on) for on in ["gpu", "cpu"])
+                self.assertEqual(on_gpu["trials"], on_cpu["trials"])
 
     def test_auto_takes_the_gpu(self):
         self.assertEqual(report("pi")["device"], "gpu")

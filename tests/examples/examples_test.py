@@ -67,7 +67,10 @@ class Particles(unittest.TestCase):
 
 class Gpu(unittest.TestCase):
     def setUp(self):
-        if not (EXAMPLES / "nested_launches").exists() or "skipped" in run("nested_launches").stdout:
+        if (
+            not (EXAMPLES / "nested_launches").exists()
+            or "skipped" in run("nested_launches").stdout
+        ):
             self.assertNotIn("TALLY_TEST_REQUIRE_GPU", os.environ)
             self.skipTest("no GPU")
 

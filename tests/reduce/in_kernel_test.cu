@@ -47,7 +47,8 @@ void check_shape(dim3 shape, std::size_t together, void (*kernel)(const T*, T*))
   for (const std::vector<T>& group : all) {
     const T expected = true_sum(group);
     for (std::size_t k = 0; k < group.size(); ++k) {
-      ASSERT_TRUE(same_bits(*next++, expected)) << threads << " threads, " << together << " together";
+      ASSERT_TRUE(same_bits(*next++, expected))
+          << threads << " threads, " << together << " together";
     }
   }
 }

@@ -149,12 +149,17 @@ TALLY_TEST(scatters, refuse_lengths_that_differ_and_an_output_in_an_input) {
   });
   EXPECT_THAT([&] { scatter_add(on, targets, x, last_two); },
               names("position 0 of out overlaps position 2 of targets"));
-  EXPECT_THAT([&] { scatter_add(on, targets, targets, span<std::int64_t>()); synchronize(on); },
-              names("position 0 is 0, outside an output of 0"));
+  EXPECT_THAT(
+      [&] {
+        scatter_add(on, targets, targets, span<std::int64_t>());
+        synchronize(on);
+      },
+      names("position 0 is 0, outside an output of 0"));
   EXPECT_THAT([&] { scatter_plan(on, targets, 2).add(targets, x); },
               names("out of 4 elements, and needs 2"));
   EXPECT_THAT([&] { scatter_plan().add(targets, x); }, names("empty"));
-  EXPECT_THAT([&] { scatter_plan(on, targets, INT64_MAX); }, fails_with(failure::out_of_memory, "memory"));
+  EXPECT_THAT([&] { scatter_plan(on, targets, INT64_MAX); },
+              fails_with(failure::out_of_memory, "memory"));
   EXPECT_THAT(x.to_host(), ElementsAre(0, 1, 1, 0));
 }
 

@@ -101,7 +101,8 @@ TALLY_TEST(binned, integers_throw_only_if_the_final_total_does_not_fit) {
   });
   for_each(on, 2, add_to_both);
   buffer<std::int64_t> out(on, {7, 7});
-  EXPECT_THAT(to_the_end(on, [&] { sums.round_to(out); }), fails_with(failure::overflow, "64 bits"));
+  EXPECT_THAT(to_the_end(on, [&] { sums.round_to(out); }),
+              fails_with(failure::overflow, "64 bits"));
   EXPECT_THAT(out.to_host(), ElementsAre(7, 2));
   for_each(on, {2, 4}, add_to_both);
   EXPECT_THAT(rounded(on, sums), ElementsAre(-2, 4));

@@ -72,7 +72,8 @@ TALLY_GPU_TEST(gpu_scatters, return_while_the_stream_is_held) {
 }
 
 TALLY_GPU_TEST(gpu_scatters, replay_from_a_graph) {
-  for (const groups<double>& all : {with_a_long_one(random_groups<double>(2)), groups_within<double>(2, 60)}) {
+  for (const groups<double>& all :
+       {with_a_long_one(random_groups<double>(2)), groups_within<double>(2, 60)}) {
     const own_stream stream;
     every_call calls(stream.on, all);
     cudaGraph_t graph = nullptr;
@@ -99,7 +100,8 @@ TALLY_GPU_TEST(gpu_scatters, report_a_bad_target_on_their_own_stream_and_before_
   scatter_add(failing.on, values, targets, out);
   ASSERT_CUDA(cudaDeviceSynchronize());
   synchronize(other.on);
-  EXPECT_THAT([&] { return out.to_host(); }, fails_with(failure::invalid_argument, "position 1 is 1"));
+  EXPECT_THAT([&] { return out.to_host(); },
+              fails_with(failure::invalid_argument, "position 1 is 1"));
   EXPECT_EQ(out.to_host()[0], 0);
 }
 
@@ -115,7 +117,8 @@ TALLY_GPU_TEST(gpu_scatters, refuse_memory_of_the_other_side) {
   EXPECT_THAT([&] { scatter_plan(gpu{}, host_indices, 1); }, host_memory);
   bins<double> sums(gpu{}, 1);
   EXPECT_THAT([&] { sums.round_to(host_out); }, host_memory);
-  EXPECT_THAT([&] { sums.view().add(0, 1.0); }, fails_with(failure::invalid_argument, "from the CPU"));
+  EXPECT_THAT([&] { sums.view().add(0, 1.0); },
+              fails_with(failure::invalid_argument, "from the CPU"));
 }
 
 }  // namespace

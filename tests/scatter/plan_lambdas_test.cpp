@@ -30,14 +30,15 @@ TALLY_TEST(plans, add_an_element_s_terms_to_several_arrays_in_one_pass) {
     const auto x = values.view();
     const auto seen = visits.view();
     plan.add(TALLY_LAMBDA((index_t element) {
-      ++seen[element];
-      contributions<double, corners, 2> given;
-      for (int corner = 0; corner < corners; ++corner) {
-        given(corner, 0) = x[corners * element + corner];
-        given(corner, 1) = -given(corner, 0);
-      }
-      return given;
-    }), first, second.view());
+               ++seen[element];
+               contributions<double, corners, 2> given;
+               for (int corner = 0; corner < corners; ++corner) {
+                 given(corner, 0) = x[corners * element + corner];
+                 given(corner, 1) = -given(corner, 0);
+               }
+               return given;
+             }),
+             first, second.view());
     EXPECT_TRUE(are_sums_of(first.to_host(), all, old)) << seed;
     EXPECT_TRUE(are_sums_of(second.to_host(), negated, old)) << seed;
     EXPECT_THAT(visits.to_host(), Each(1));

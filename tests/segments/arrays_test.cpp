@@ -139,7 +139,8 @@ TALLY_TEST(ragged_segments, refuse_an_output_of_the_wrong_size_or_in_an_input) {
   buffer<std::int64_t> x(on, {0, 1, 2, 3, 4, 5});
   const span<std::int64_t> last_two(x.data() + 4, 2);
   const buffer<int> offsets(on, {0, 1, 2});
-  EXPECT_THAT([&] { segmented_sum(on, x, offsets, x); }, names("offsets of 3 elements, and needs 7"));
+  EXPECT_THAT([&] { segmented_sum(on, x, offsets, x); },
+              names("offsets of 3 elements, and needs 7"));
   EXPECT_THAT([&] { segmented_sum(on, x, offsets, last_two); },
               names("position 0 of out overlaps position 4 of values"));
   EXPECT_THAT([&] { segmented_sum(on, offsets, span(x.data() + 1, 3), span(x.data(), 2)); },

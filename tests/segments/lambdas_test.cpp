@@ -84,7 +84,8 @@ TALLY_TEST(lambda_segments, take_exact_products) {
   const buffer<std::int64_t> x(on, {INT64_MAX, 2, INT64_MAX, 5});
   const buffer<std::int64_t> y(on, {INT64_MAX, 3, -INT64_MAX, -7});
   buffer<std::int64_t> out(on, 2);
-  segmented_sum(on, 4, row_products<std::int64_t>{x.data(), y.data()}, buffer<int>(on, {0, 3, 4}), out);
+  segmented_sum(on, 4, row_products<std::int64_t>{x.data(), y.data()}, buffer<int>(on, {0, 3, 4}),
+                out);
   EXPECT_THAT(out.to_host(), ElementsAre(6, -35));
 }
 
@@ -143,7 +144,9 @@ TALLY_TEST(lambda_segments, refuse_bad_arguments) {
 void check_past_32_bits(any on, index_t segments) {
   constexpr index_t length = 10'000'000'000;
   buffer<std::int64_t> out(on, segments);
-  segmented_sum(on, segments, length, TALLY_LAMBDA((index_t s, index_t i) { return static_cast<int>((i >> 32) + s + 1); }), out);
+  segmented_sum(
+      on, segments, length,
+      TALLY_LAMBDA((index_t s, index_t i) { return static_cast<int>((i >> 32) + s + 1); }), out);
   constexpr index_t upper_halves = (index_t{1} << 32) + (2 * (length - (index_t{2} << 32)));
   index_t segment = 0;
   for (const std::int64_t got : out.to_host()) EXPECT_EQ(got, upper_halves + (++segment * length));
@@ -157,9 +160,13 @@ TEST(cpu_segments, long_one_of_ten_billion_terms) { check_past_32_bits(cpu{}, 1)
 TALLY_GPU_TEST(gpu_segments, long_billion_of_three_terms) {
   constexpr index_t segments = 1'000'000'000;
   buffer<float> out(gpu{}, segments);
-  segmented_sum(gpu{}, segments, 3, TALLY_LAMBDA((index_t s, index_t i) { return static_cast<float>(s % 1000 + i); }), out);
+  segmented_sum(
+      gpu{}, segments, 3,
+      TALLY_LAMBDA((index_t s, index_t i) { return static_cast<float>(s % 1000 + i); }),
+      out);
   const auto sums = out.view();
-  EXPECT_EQ(count(gpu{}, segments, TALLY_LAMBDA((index_t s) { return sums[s] == static_cast<float>(3 * (s % 1000) + 3); })), segments);
+  EXPECT_EQ(count(gpu{}, segments, TALLY_LAMBDA((index_t s) { return sums[s] == static_cast<float>(3 * (s % 1000) + 3); })),
+            segments);
 }
 
 TEST(cpu_segments, pass_on_a_lambda_s_exception) {

@@ -187,13 +187,13 @@ testing::AssertionResult are_sums_of(const std::vector<T>& actual, const groups<
   return compare(actual, all, &old);
 }
 
-#define TALLY_INSTANTIATE(T)                                                               \
-  template groups<T> random_groups(std::uint64_t);                                         \
-  template std::vector<T> random_group(std::uint64_t, std::size_t);                        \
-  template groups<T> groups_within(std::uint64_t, int);                                    \
-  template struct ragged_terms<T>;                                                         \
-  template struct scattered_terms<T>;                                                      \
-  template std::vector<T> old_values(const groups<T>&, std::uint64_t);                     \
+#define TALLY_INSTANTIATE(T)                                                              \
+  template groups<T> random_groups(std::uint64_t);                                        \
+  template std::vector<T> random_group(std::uint64_t, std::size_t);                       \
+  template groups<T> groups_within(std::uint64_t, int);                                   \
+  template struct ragged_terms<T>;                                                        \
+  template struct scattered_terms<T>;                                                     \
+  template std::vector<T> old_values(const groups<T>&, std::uint64_t);                    \
   template testing::AssertionResult are_sums_of(const std::vector<T>&, const groups<T>&); \
   template testing::AssertionResult are_sums_of(const std::vector<T>&, const groups<T>&,  \
                                                 const std::vector<T>&);

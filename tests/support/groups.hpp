@@ -12,8 +12,8 @@ namespace tally::test {
 template <class T>
 using groups = std::vector<std::vector<T>>;
 
-// Groups whose number, lengths and terms all come from the seed. Most are short, some are empty, and
-// a few are long. Among them are ties, ties that a far smaller term breaks, sums that cancel,
+// Groups whose number, lengths and terms all come from the seed. Most are short, some are empty,
+// and a few are long. Among them are ties, ties that a far smaller term breaks, sums that cancel,
 // partial sums that overflow, signed zeros, infinities and NaN.
 template <class T>
 groups<T> random_groups(std::uint64_t seed);

@@ -45,8 +45,9 @@ std::optional<index_t> parse_trials(const pi_options& options, std::uint64_t sam
   constexpr std::uint64_t most_trials = 10'000'000;
   const std::uint64_t trials = parse_count("--trials", *options.trials, 1, most_trials);
   if (samples >= INT64_MAX / trials) {
-    throw usage_error(fmt::format("{} trials of {} samples are too many: keep them under 2^63 in all",
-                                  with_commas(trials), with_commas(samples)));
+    throw usage_error(
+        fmt::format("{} trials of {} samples are too many: keep them under 2^63 in all",
+                    with_commas(trials), with_commas(samples)));
   }
   return trials;
 }
@@ -57,7 +58,8 @@ void print_trials(const std::vector<double>& values) {
     fmt::print("trial {:<2} {}\n", k + 1, values[k]);
   }
   if (values.size() > most_shown) {
-    fmt::print("         and {} more, which --json lists\n", with_commas(values.size() - most_shown));
+    fmt::print("         and {} more, which --json lists\n",
+               with_commas(values.size() - most_shown));
   }
 }
 
@@ -78,15 +80,15 @@ void run_pi(const pi_options& options) {
   const std::string hex = fmt::format("{:a}", pi.value);
   if (options.json) {
     nlohmann::ordered_json report = {{"value", pi.value},
-                                           {"hex", hex},
-                                           {"error", pi.error},
-                                           {"samples", samples},
-                                           {"converged", true},
-                                           {"warnings", pi.warnings},
-                                           {"method", options.method},
-                                           {"device", on.is_gpu() ? "gpu" : "cpu"},
-                                           {"pes", 1},
-                                           {"seconds", pi.seconds}};
+                                     {"hex", hex},
+                                     {"error", pi.error},
+                                     {"samples", samples},
+                                     {"converged", true},
+                                     {"warnings", pi.warnings},
+                                     {"method", options.method},
+                                     {"device", on.is_gpu() ? "gpu" : "cpu"},
+                                     {"pes", 1},
+                                     {"seconds", pi.seconds}};
     if (trials) report["trials"] = pi.trials;
     fmt::print("{}\n", report.dump());
     return;
@@ -97,8 +99,8 @@ void run_pi(const pi_options& options) {
   fmt::print("pi       {} +/- {:.2g} (off by {:.2g})\n", pi.value, pi.error,
              std::abs(pi.value - std::numbers::pi));
   fmt::print("hex      {}\n", hex);
-  fmt::print("samples  {}{} {}\n", trials ? with_commas(pi.trials.size()) + " x " : "", with_commas(samples),
-             darts ? fmt::format("darts, seed {}", seed) : "midpoint steps");
+  fmt::print("samples  {}{} {}\n", trials ? with_commas(pi.trials.size()) + " x " : "",
+             with_commas(samples), darts ? fmt::format("darts, seed {}", seed) : "midpoint steps");
   fmt::print("time     {:.3g} s on {}\n", pi.seconds, describe(on));
 }
 

@@ -46,7 +46,8 @@ std::vector<index_t> dart_hits_by_trial(any on, std::uint64_t seed, index_t dart
   std::vector<index_t> hits;
   index_t trial = trials.first;
   for (const std::uint64_t paired : of_pairs.to_host()) {
-    hits.push_back(static_cast<index_t>(paired) + (darts % 2 == 1 ? first_of_pair(seed, darts, trial) : 0));
+    hits.push_back(static_cast<index_t>(paired) +
+                   (darts % 2 == 1 ? first_of_pair(seed, darts, trial) : 0));
     ++trial;
   }
   return hits;
@@ -56,17 +57,15 @@ accumulator<double> midpoint_heights(any on, index_t total, range steps) {
   const double width = 1 / static_cast<double>(total);
   // Counting from the part's own start keeps the index small, and AVX2 converts only 32 bits.
   const double start = static_cast<double>(steps.first) + 0.5;
-  const auto height = TALLY_LAMBDA((index_t offset) {
-    return height_at((start + static_cast<double>(offset)) * width);
-  });
+  const auto height = TALLY_LAMBDA(
+      (index_t offset) { return height_at((start + static_cast<double>(offset)) * width); });
   return accumulate(on, steps.size(), height);
 }
 
 void midpoint_heights_by_trial(any on, index_t total, span<double> sums) {
   const double width = 1 / static_cast<double>(total);
-  const auto height = TALLY_LAMBDA((index_t, index_t step) {
-    return height_at((static_cast<double>(step) + 0.5) * width);
-  });
+  const auto height = TALLY_LAMBDA(
+      (index_t, index_t step) { return height_at((static_cast<double>(step) + 0.5) * width); });
   segmented_sum(on, sums.size(), total, height, sums);
 }
 

@@ -25,6 +25,13 @@
 #define TALLY_DETAIL_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// For a loop on a rare path of a kernel, where unrolling would only take registers.
+#if defined(__CUDA_ARCH__)
+#define TALLY_DETAIL_ROLLED _Pragma("unroll 1")
+#else
+#define TALLY_DETAIL_ROLLED
+#endif
+
 // The linker keeps one copy of a template, from whichever object comes first. Templates whose body
 // depends on the compiler or its flags live in this inline namespace, so each object keeps its own.
 #if defined(__CUDACC__) && defined(TALLY_FP_CONTRACT_OFF)

@@ -45,7 +45,7 @@ struct lane_group {
   // Calls `take(value, other)` up a tree, until the leader's value stands for the group's.
   template <class T, class Take>
   TALLY_DETAIL_DEVICE void gather(T& value, const Take& take) const {
-#pragma unroll 1
+    TALLY_DETAIL_ROLLED
     for (int distance = (1 << (32 - __clz(size - 1))) / 2; distance > 0; distance /= 2) {
       words_of<T> moving{};
       moving.store(value);

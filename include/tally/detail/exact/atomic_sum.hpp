@@ -128,8 +128,9 @@ TALLY_DETAIL_INLINE void require_term_for(const Term& /*term*/) {
   if constexpr (requires(Term x) { x.a; }) {
     require_room<Sum, decltype(Term::a)>();
   } else if constexpr (!std::is_same_v<Term, accumulator<Sum>>) {
-    static_assert(number<Term>, "a term is a number, a tally::product, or an accumulator of the "
-                                "same type as the sum");
+    static_assert(number<Term>,
+                  "a term is a number, a tally::product, or an accumulator of the "
+                  "same type as the sum");
     require_room<Sum, Term>();
   }
 }

@@ -29,9 +29,10 @@ TALLY_DETAIL_DEVICE lane_group this_warp() {
 
 template <class Sum, class Term>
 TALLY_DETAIL_DEVICE Sum sum_over_warp(const Term& term) {
-  typename lane_sum<Sum>::storage local;
-  lane_sum<Sum> sum(local);
-  sum.add(term);
+  notes_for<Sum, Term> notes;
+  lane_sum sum(notes);
+  const Term terms[] = {term};
+  sum.add(terms);
   const lane_group warp = this_warp();
   const rounded<Sum> total = sum.finish(warp);
   return __shfl_sync(warp.mask, warp.leads() ? value_of(total) : Sum{}, 0);

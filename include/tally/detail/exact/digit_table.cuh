@@ -177,7 +177,7 @@ class digit_table {
       offset_words |= atomicAdd(first + k * cut.row_step * Columns, cut.piece[k]) + half_full;
     }
     if (offset_words < 2 * half_full) return;
-#pragma unroll 1
+    TALLY_DETAIL_ROLLED
     for (int k = 0; k < cut.count * cut.row_step; k += cut.row_step) {
       const decoded word =
           decode(static_cast<std::int32_t>(atomicExch(first + std::ptrdiff_t{k} * Columns, 0U)));

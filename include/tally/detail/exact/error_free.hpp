@@ -58,6 +58,15 @@ TALLY_DETAIL_INLINE with_error two_sum(double a, double b) {
   return {sum, rounded_sum(rounded_sum(a, -from_a), rounded_sum(b, -from_b))};
 }
 
+// The sum if that is exact, and otherwise its neighbour whose last bit is set. Rounding that again
+// to fewer bits meets no false tie, and so gives what rounding once would.
+TALLY_DETAIL_INLINE double odd_sum(double a, double b) {
+  const with_error sum = two_sum(a, b);
+  if (sum.error == 0) return sum.value;
+  const bool rounded_away = (sum.error < 0) != (sum.value < 0);
+  return bit_cast<double>((bit_cast<std::uint64_t>(sum.value) - (rounded_away ? 1 : 0)) | 1);
+}
+
 TALLY_DETAIL_INLINE double exact_product(float a, float b) {
   return rounded_product(widen(a), widen(b));
 }

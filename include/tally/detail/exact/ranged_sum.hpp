@@ -35,7 +35,9 @@ class ranged_sum {
  private:
   TALLY_DETAIL_INLINE void reach(int low, int high) {
     if (used_.low == used_.high) used_ = {low, low};
+    TALLY_DETAIL_ROLLED
     while (used_.low > low) sum_.word[--used_.low] = 0;
+    TALLY_DETAIL_ROLLED
     while (used_.high < high) sum_.word[used_.high++] = 0;
   }
 

@@ -57,6 +57,7 @@ TALLY_DETAIL_HOST_DEVICE leading_bits leading_bits_of(const long_sum<T>& sum, li
   }
   std::int64_t carry = 0;
   std::int64_t fraction = 0;
+  TALLY_DETAIL_ROLLED
   for (int k = used.low; k < next; ++k) {
     carry += sum.word[k];
     fraction |= carry & digit_mask;

@@ -16,20 +16,46 @@ struct attempt {
   bool settled;
 };
 
-// A bound on the magnitude of all that was spilled, to within its own rounding errors.
+// What is known of all that was spilled, without keeping it.
 struct doubt {
-  double bound = 0;
+  double rough_sum = 0;
+  double bound = 0;  // the sum of the magnitudes
 
-  TALLY_DETAIL_INLINE void operator()(double x) { bound += __builtin_fabs(x); }
+  TALLY_DETAIL_INLINE void operator()(double x) { merge({x, __builtin_fabs(x)}); }
 
   template <class Term>
   TALLY_DETAIL_INLINE void operator()(const Term& /*x*/) {
     bound = bit_cast<double>(+ieee<double>::infinity);
   }
+
+  TALLY_DETAIL_INLINE void merge(const doubt& other) {
+    rough_sum += other.rough_sum;
+    bound += other.bound;
+  }
+
+  // How far the rough sum of up to 2^30 parts can be from the true one, and then some.
+  [[nodiscard]] TALLY_DETAIL_INLINE double margin() const { return bound * 0x1p-20; }
 };
+
+// The term that changes no sum.
+template <class Term>
+TALLY_DETAIL_INLINE Term neutral_term() {
+  if constexpr (number<Term>) {
+    return static_cast<Term>(-0.0);
+  } else {
+    return {neutral_term<decltype(Term::a)>(), 1};
+  }
+}
 
 template <class Sum>
 struct short_sum;
+
+template <class Sum, class Term>
+TALLY_DETAIL_INLINE bool adds_without_spill(short_sum<Sum>& sum, const Term& term) {
+  doubt spilled;
+  sum.add(term, spilled);
+  return spilled.bound == 0;
+}
 
 // `high` is the plain sum, and `low` the sum of its rounding errors. So 106 bits are exact.
 template <real Sum>
@@ -85,6 +111,25 @@ struct short_sum<Sum> {
     low = lower.value;
   }
 
+  // Adds a term, and returns whether that was exact. If not, the sum means nothing. With no branch
+  // in them, the additions of several terms overlap.
+  template <real Term>
+  TALLY_DETAIL_INLINE bool try_add(Term term) {
+    const with_error upper = two_sum(high, widen(term));
+    high = upper.value;
+    return try_add_low(upper.error);
+  }
+
+  TALLY_DETAIL_INLINE bool try_add(const short_sum& other) {
+    const bool exact = try_add(other.high);
+    return try_add_low(other.low) && exact;
+  }
+
+  template <class Term>
+  TALLY_DETAIL_INLINE bool try_add(const Term& term) {
+    return adds_without_spill(*this, term);
+  }
+
   // It must have had a term.
   template <class Sink>
   TALLY_DETAIL_INLINE void enter_into(Sink& sink) const {
@@ -95,26 +140,35 @@ struct short_sum<Sum> {
   // It must have had a term. Rounding is monotonic, so if both ends of the doubt round alike, the
   // true sum does too.
   [[nodiscard]] TALLY_DETAIL_INLINE attempt<Sum> settle(doubt spilled) const {
-    if (spilled.bound == 0) return {{round_with(low == 0 ? -0.0 : low)}, true};
-    // Twice the bound covers its own errors, and the other part the rounding of `low + margin`.
-    const double margin = 2 * spilled.bound + __builtin_fabs(low) * 0x1p-51;
-    const Sum above = round_with(rounded_sum(low, margin));
-    const Sum below = round_with(rounded_sum(low, -margin));
+    if (spilled.bound == 0) return {{round_pair(high, low == 0 ? -0.0 : low)}, true};
+    // What is added to `lead.value` must be far smaller, for its rounding to odd to be harmless.
+    const with_error lead = two_sum(high, low);
+    const auto end = [&](double margin) {
+      return round_pair(lead.value, odd_sum(lead.error, rounded_sum(spilled.rough_sum, margin)));
+    };
+    const Sum above = end(spilled.margin());
+    const Sum below = end(-spilled.margin());
     using bits = typename ieee<Sum>::bits;
-    return {{above}, margin < 0x1p1000 && bit_cast<bits>(above) == bit_cast<bits>(below)};
+    return {{above},
+            is_finite(lead.error) && spilled.bound < __builtin_fabs(lead.value) * 0x1p-20 &&
+                bit_cast<bits>(above) == bit_cast<bits>(below)};
+  }
+
+  TALLY_DETAIL_INLINE static Sum round_pair(double a, double b) {
+    if constexpr (std::is_same_v<Sum, double>) {
+      return rounded_sum(a, b);
+    } else {
+      return narrow(odd_sum(a, b));
+    }
   }
 
  private:
-  [[nodiscard]] TALLY_DETAIL_INLINE Sum round_with(double rest) const {
-    if constexpr (std::is_same_v<Sum, double>) {
-      return rounded_sum(high, rest);
-    } else {
-      // An inexact double moves to its odd neighbour, so that rounding again meets no false tie.
-      const with_error sum = two_sum(high, rest);
-      auto bits = bit_cast<std::uint64_t>(sum.value);
-      if (sum.error != 0) bits = (bits - ((sum.error < 0) != (sum.value < 0) ? 1 : 0)) | 1;
-      return narrow(bit_cast<double>(bits));
-    }
+  // Subtracting the greater part is always exact, and then gives the other only if the sum was.
+  TALLY_DETAIL_INLINE bool try_add_low(double x) {
+    const double before = low;
+    low = rounded_sum(before, x);
+    const bool gives_x = rounded_sum(low, -before) == x;
+    return rounded_sum(low, -x) == before && gives_x;
   }
 };
 
@@ -145,9 +199,15 @@ struct short_sum<Sum> {
     total += other.total;
   }
 
+  template <class Term>
+  TALLY_DETAIL_INLINE bool try_add(const Term& term) {
+    return adds_without_spill(*this, term);
+  }
+
   template <class Sink>
   TALLY_DETAIL_INLINE void enter_into(Sink& sink) const {
-    sink.add_digits(cut_into_digits(static_cast<uint128>(total < 0 ? -total : total), 0, total < 0));
+    sink.add_digits(
+        cut_into_digits(static_cast<uint128>(total < 0 ? -total : total), 0, total < 0));
   }
 
   [[nodiscard]] TALLY_DETAIL_INLINE attempt<Sum> settle(doubt spilled) const {

@@ -108,8 +108,9 @@ void for_each(On on, detail::index_set indices, const F& f) {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
       detail::for_each_on_cpu(where, indices.get(), detail::host_half(f));
     } else {
-      detail::with_device_half<On>(
-          f, [&](const auto& device_f) { detail::for_each_on_gpu(where, indices.get(), device_f); });
+      detail::with_device_half<On>(f, [&](const auto& device_f) {
+        detail::for_each_on_gpu(where, indices.get(), device_f);
+      });
     }
   });
 }

@@ -22,7 +22,8 @@ template <class Op, int Columns, bool Streamed>
 class gpu_collector;
 
 template <class Term, int Columns, bool Streamed>
-class gpu_collector<exact_op<Term>, Columns, Streamed> : public block_sum_for<Term, Columns, Streamed> {
+class gpu_collector<exact_op<Term>, Columns, Streamed>
+    : public block_sum_for<Term, Columns, Streamed> {
   using base = block_sum_for<Term, Columns, Streamed>;
   using state = long_sum<sum_t<Term>>;
 

@@ -12,8 +12,9 @@ struct block_share {
   std::uint32_t blocks = 1;
 };
 
-// Terms computed from their index.
-template <class F>
+// Terms computed from their index, `Batch` at a time. That keeps as many loads, or chains of
+// arithmetic, in flight.
+template <class F, int Batch = 4>
 struct index_source {
   static constexpr bool streamed = false;
   // A lambda may cost anything, so spread even a few indices as widely as they go.
@@ -22,37 +23,44 @@ struct index_source {
   F f;
 
   template <class Recipe, class Collector>
-  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, block_share share, Collector& collector) const {
+  TALLY_DETAIL_DEVICE void feed(const Recipe& recipe, slice indices, block_share share,
+                                Collector& collector) const {
     using term = typename decltype(Recipe::op)::term;
     const auto term_at = [&](std::uint32_t offset) -> term {
       const index_t i = indices.index(offset);
       return recipe.lift(f(i), i);
     };
-    // Four at a time keeps four loads or four chains of arithmetic in flight.
-    constexpr std::uint32_t tile = 4 * block_threads;
+    constexpr std::uint32_t tile = Batch * block_threads;
     const std::uint32_t stride = share.blocks * tile;
     const std::uint32_t tiled = indices.size - indices.size % stride;
     std::uint32_t first = share.block * tile;
     while (first < tiled) {
-      const std::uint32_t round_end = min(tiled, first + (Collector::interval / 4 - 1) * stride);
+      const std::uint32_t round_end =
+          min(tiled, first + (Collector::interval / Batch - 1) * stride);
       do {
-        const std::uint32_t offset = first + threadIdx.x;
-        const term terms[] = {term_at(offset), term_at(offset + block_threads),
-                              term_at(offset + 2 * block_threads),
-                              term_at(offset + 3 * block_threads)};
-        collector.add(terms);
+        add_batch(collector, term_at, first + threadIdx.x,
+                  std::make_integer_sequence<std::uint32_t, Batch>{});
         __syncwarp();  // lanes that met a rare path do not rejoin by themselves
         first += stride;
       } while (first < round_end);
       if (first < tiled) collector.drain();
     }
-    // The rest, at most four for each thread, is spread over all the blocks.
-#pragma unroll 1
+    // The rest, at most a batch for each thread, is spread over all the blocks.
+    TALLY_DETAIL_ROLLED
     for (std::uint32_t offset = tiled + share.block * block_threads + threadIdx.x;
          offset < indices.size; offset += share.blocks * block_threads) {
       const term terms[] = {term_at(offset)};
       collector.add(terms);
     }
+  }
+
+ private:
+  template <class Collector, class TermAt, std::uint32_t... K>
+  TALLY_DETAIL_DEVICE static void add_batch(Collector& collector, const TermAt& term_at,
+                                            std::uint32_t offset,
+                                            std::integer_sequence<std::uint32_t, K...> /*batch*/) {
+    const decltype(term_at(offset)) terms[] = {term_at(offset + K * block_threads)...};
+    collector.add(terms);
   }
 };
 

@@ -1,5 +1,6 @@
 // Each reducer as a recipe: an operation `op`, how to `lift` a user's term into it, and how to
-// `finish` its state into the user's result. It follows the declarations in <tally/reduce/scalar.hpp>.
+// `finish` its state into the user's result. It follows the declarations in
+// <tally/reduce/scalar.hpp>.
 #pragma once
 
 #include <tally/detail/reduce/operations.hpp>

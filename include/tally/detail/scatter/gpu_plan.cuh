@@ -19,6 +19,17 @@ struct gathered_terms {
   }
 };
 
+template <class Term, int Targets>
+void add_gathered(const gpu_call& call, const target_groups& groups,
+                  const gathered_terms<Term, Targets>& terms, sum_t<Term>* out) {
+  const segment_output<sum_t<Term>> adding{out, true};
+  if (groups.known_short) {
+    sum_known_short(call, groups.segments, terms, adding);
+  } else {
+    sum_ragged<Term>(call, groups.segments, terms, adding);
+  }
+}
+
 template <class Result, class F>
 struct element_storer {
   using yield = yield_of<Result>;
@@ -44,9 +55,9 @@ void add_planned_on_gpu(gpu on, const plan_state& plan, index_t elements, const 
   auto* terms = static_cast<term*>(scratch.data());
   for_each_on_gpu(on, {0, elements}, element_storer<Result, F>{f, terms, elements});
   for (Sum* const out : outs) {
-    sum_ragged<term>(call, groups.segments, groups.known_short,
-                     gathered_terms<term, yield_of<Result>::targets>{terms, groups.order, elements},
-                     {out, true});
+    add_gathered(call, groups,
+                 gathered_terms<term, yield_of<Result>::targets>{terms, groups.order, elements},
+                 out);
     terms += count;
   }
 }

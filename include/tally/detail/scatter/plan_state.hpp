@@ -47,7 +47,7 @@ class TALLY_API plan_state {
 // for stored terms and for elements.
 template <class T>
 [[nodiscard]] TALLY_API bool add_groups_on_cpu(cpu on, const target_groups& groups, const T* values,
-                                 sum_t<T>* out);
+                                               sum_t<T>* out);
 
 // What a plan's function returns, as a table of terms.
 template <class Result>

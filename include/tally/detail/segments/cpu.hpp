@@ -52,9 +52,11 @@ struct TALLY_API cpu_segments {
   using output = segment_output<sum_t<Term>>;
 
   // Each returns whether every total fits.
-  [[nodiscard]] static bool sum(cpu on, uniform_segments segments, const term_feed<Term>& feed, output out);
+  [[nodiscard]] static bool sum(cpu on, uniform_segments segments, const term_feed<Term>& feed,
+                                output out);
   // The offsets are good.
-  [[nodiscard]] static bool sum(cpu on, const ragged_segments& segments, const term_feed<Term>& feed, output out);
+  [[nodiscard]] static bool sum(cpu on, const ragged_segments& segments,
+                                const term_feed<Term>& feed, output out);
 };
 
 // One segment of a function of the segment and the index.

@@ -35,54 +35,78 @@ inline index_t threads_to_fill(const gpu_call& call) {
   return index_t{1024} * call.multiprocessors();
 }
 
-// Merging lanes costs more than adding a term, so a lane should have a batch of them or more. A
-// group still grows past that while it would leave the GPU idle.
+// A group should read whole memory sectors, and past that, merging its lanes should cost little
+// beside their terms. It grows further while it would leave the GPU idle.
 inline int group_shift_for(const gpu_call& call, index_t segments, index_t length) {
+  // The least length for groups of 2, 4, 8, 16 and 32 lanes, as measured on an H200.
+  // A lane in a lesser group than a warp must also have notes enough for its terms.
+  constexpr index_t noted = most_terms_noted;
+  constexpr index_t least_lengths[] = {12, noted, 4 * noted, 8 * noted, 16 * noted};
   int shift = 0;
-  while ((1 << shift) < warp_lanes &&
-         (length >> (shift + 1) >= (shift < 2 ? 1 : 2) * lane_batch ||
-          (length >> shift > 1 && segments << shift < threads_to_fill(call)))) {
+  for (const index_t least : least_lengths) {
+    const bool idle = length >> shift > 1 && segments << shift < threads_to_fill(call);
+    if (length < least && !idle) break;
     ++shift;
   }
   return shift;
+}
+
+// Any plan's segments of up to this length are short.
+inline constexpr int always_short = 4096;
+
+// One warp may take about its share of all the terms. Past a point a block is as quick, and unlike
+// a warp, keeps its speed on data of any range.
+inline int longest_for_warp(const gpu_call& call, index_t terms, int least) {
+  const index_t share = 2 * terms / (threads_to_fill(call) / warp_lanes);
+  return static_cast<int>(std::clamp<index_t>(share, least, most_for_warp));
 }
 
 inline int blocks_for_groups(index_t segments, int group_shift) {
   return static_cast<int>(divide_up(segments << group_shift, block_threads));
 }
 
-// Enough pieces to even out the blocks' finishing, and no more, since each pays for a long sum.
+// Each piece pays for a long sum, so there are only enough for two waves of blocks.
 inline index_t piece_length_for(const gpu_call& call, index_t terms, index_t least, index_t most) {
-  const index_t pieces = index_t{16} * call.multiprocessors();
-  return static_cast<index_t>(
-      std::bit_floor(static_cast<std::uint64_t>(std::clamp(terms / pieces, least, most))));
+  const index_t pieces = index_t{2} * segment_blocks_resident * call.multiprocessors();
+  return std::clamp(terms / pieces, least, most);
+}
+
+// Calls `queue(record)`. Only sums of integers can fail, so only they pay for a record.
+template <class Sum, class Queue>
+void with_overflow_record(const gpu_call& call, const Queue& queue) {
+  if constexpr (integer<Sum>) {
+    scratch_lease lease(call, 0, 0);
+    queue(lease.fault_record());
+    lease.finish_queued();
+  } else {
+    queue(nullptr);
+  }
 }
 
 template <class Sum, class Terms>
 void sum_short_uniform(const gpu_call& call, uniform_segments segments, const Terms& terms,
                        Sum* out) {
-  std::optional<scratch_lease> lease;
-  if (integer<Sum>) lease.emplace(call, 0, 0);
   const int shift = group_shift_for(call, segments.count, segments.length);
   const index_t in_launch = slice::max_size / greater<index_t>(segments.length, 1);
-  for (index_t first = 0; first < segments.count; first += in_launch) {
-    const range part{first, lesser(first + in_launch, segments.count)};
-    launcher<short_uniform_kernel<Sum, Terms>>::launch(
-        call, blocks_for_groups(part.size(), shift), terms, part, static_cast<int>(segments.length),
-        shift, out, lease ? lease->fault_record() : nullptr);
-  }
-  if (lease) lease->finish_queued();
+  with_overflow_record<Sum>(call, [&](fault* record) {
+    for (index_t first = 0; first < segments.count; first += in_launch) {
+      const range part{first, lesser(first + in_launch, segments.count)};
+      launcher<short_uniform_kernel<Sum, Terms>>::launch(
+          call, blocks_for_groups(part.size(), shift), terms, part,
+          static_cast<int>(segments.length), shift, out, record);
+    }
+  });
 }
 
 template <class Term, class Terms>
 void sum_long_uniform(const gpu_call& call, uniform_segments segments, const Terms& terms,
                       sum_t<Term>* out) {
   using place = meeting_place<sum_t<Term>>;
-  const index_t piece_length = piece_length_for(call, segments.count * segments.length,
-                                                block_threads, slice::max_size / max_blocks);
+  const auto piece_length =
+      static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(piece_length_for(
+          call, segments.count * segments.length, block_threads, slice::max_size / max_blocks))));
   const index_t in_segment = divide_up(segments.length, piece_length);
-  const index_t in_launch =
-      in_segment > 1 ? max_blocks : slice::max_size / segments.length;
+  const index_t in_launch = in_segment > 1 ? max_blocks : slice::max_size / segments.length;
   const index_t places = in_segment > 1 ? lesser(segments.count, in_launch / in_segment + 2) : 0;
   scratch_lease lease(call, static_cast<std::size_t>(places) * sizeof(place), 0);
   const uniform_pieces<sum_t<Term>> pieces{segments.length, piece_length, in_segment,
@@ -97,50 +121,63 @@ void sum_long_uniform(const gpu_call& call, uniform_segments segments, const Ter
 }
 
 template <class Term, class F>
-void sum_segments_on_gpu(gpu on, uniform_segments segments,
-                         const F& f, sum_t<Term>* out) {
+void sum_segments_on_gpu(gpu on, uniform_segments segments, const F& f, sum_t<Term>* out) {
   const gpu_call call(on, segmented_sum_name);
   if (segments.count == 0) return;
-  const bool warps_fill_gpu = segments.count * warp_lanes >= threads_to_fill(call);
-  if (segments.length <= (warps_fill_gpu ? longest_short_segment : block_threads)) {
+  if (segments.length <= longest_for_warp(call, segments.count * segments.length, block_threads)) {
     sum_short_uniform(call, segments, f, out);
   } else {
     sum_long_uniform<Term>(call, segments, f, out);
   }
 }
 
-// Queues the sums of ragged segments, whose terms are `terms(segment, i)`. If the offsets are known
-// to be good and every segment short, there is nothing to survey.
+inline ragged_groups groups_for(const gpu_call& call, const ragged_segments& segments) {
+  const index_t mean_length = segments.terms / greater<index_t>(segments.count(), 1);
+  return {group_shift_for(call, segments.count(), mean_length),
+          longest_for_warp(call, segments.terms, always_short)};
+}
+
+// Queues the sums of ragged segments, whose terms are `terms(segment, i)`.
 template <class Term, class Terms>
-void sum_ragged(const gpu_call& call, const ragged_segments& segments, bool known_short,
-                const Terms& terms, segment_output<sum_t<Term>> out) {
-  using sum_type = sum_t<Term>;
+void sum_ragged(const gpu_call& call, const ragged_segments& segments, const Terms& terms,
+                segment_output<sum_t<Term>> out) {
+  using kernel = launcher<ragged_kernel<Term, Terms>>;
   if (segments.offsets.size == 0) return;
-  const index_t piece_length = piece_length_for(call, segments.terms, 2 * longest_short_segment,
-                                                index_t{1} << 28);
-  const index_t cut_segments = known_short ? 0 : segments.terms / piece_length;
-  const index_t capacity =
-      known_short ? 0 : segments.terms / longest_short_segment + cut_segments + 1;
+  const ragged_groups groups = groups_for(call, segments);
+  const index_t piece_length =
+      piece_length_for(call, segments.terms, always_short, index_t{1} << 27);
+  const index_t cut_segments = segments.terms / piece_length / 2;
+  const index_t capacity = segments.terms / lesser<index_t>(groups.longest, piece_length) + 1;
   scratch_layout layout;
   const auto counts = layout.add<survey_counts>(1);
   const auto list = layout.add<listed_piece>(capacity);
-  const auto places = layout.add<meeting_place<sum_type>>(cut_segments);
+  const auto places = layout.add<meeting_place<sum_t<Term>>>(cut_segments);
   scratch_lease lease(call, layout.bytes(), 0);
-  const survey found{counts.in(lease.device()), list.in(lease.device()), capacity, piece_length};
-
-  if (!known_short) survey_segments(call, segments, found);
-  if (segments.count() > 0) {
-    const int shift = group_shift_for(call, segments.count(), segments.terms / segments.count());
-    launcher<short_ragged_kernel<sum_type, Terms>>::launch(
-        call, blocks_for_groups(segments.count(), shift), terms, segments, shift,
-        known_short ? nullptr : &found.counts->bad_offset.complement, out, lease.fault_record());
-  }
-  if (!known_short) {
-    using kernel = launcher<long_ragged_kernel<Term, Terms>>;
-    kernel::launch(call, static_cast<int>(lesser<index_t>(capacity, kernel::resident_blocks(call))),
-                   terms, segments, found, places.in(lease.device()), out, lease.fault_record());
-  }
+  const auto long_blocks =
+      static_cast<int>(lesser<index_t>(capacity, kernel::resident_blocks(call)));
+  const survey found{
+      counts.in(lease.device()),         list.in(lease.device()), capacity, piece_length, groups,
+      static_cast<unsigned>(long_blocks)};
+  survey_segments(call, segments, found);
+  // Whichever kind has most of the work should start first.
+  const bool mostly_long = segments.count() < segments.terms / groups.longest;
+  kernel::launch_early(call, long_blocks + blocks_for_groups(segments.count(), groups.shift), terms,
+                       segments, found, mostly_long ? 0 : found.long_blocks,
+                       places.in(lease.device()), out, lease.fault_record());
   lease.finish_queued();
+}
+
+// The same for offsets that are known to be good, and segments to be short.
+template <class Sum, class Terms>
+void sum_known_short(const gpu_call& call, const ragged_segments& segments, const Terms& terms,
+                     segment_output<Sum> out) {
+  if (segments.count() == 0) return;
+  const ragged_groups groups = groups_for(call, segments);
+  with_overflow_record<Sum>(call, [&](fault* record) {
+    launcher<short_ragged_kernel<Sum, Terms>>::launch(
+        call, blocks_for_groups(segments.count(), groups.shift), terms, segments, groups, out,
+        record);
+  });
 }
 
 template <class F>
@@ -150,10 +187,9 @@ struct flat_terms {
 };
 
 template <class Term, class F>
-void sum_segments_on_gpu(gpu on, const ragged_segments& segments,
-                         const F& f, sum_t<Term>* out) {
+void sum_segments_on_gpu(gpu on, const ragged_segments& segments, const F& f, sum_t<Term>* out) {
   const gpu_call call(on, segmented_sum_name);
-  sum_ragged<Term>(call, segments, false, flat_terms<F>{f}, {out});
+  sum_ragged<Term>(call, segments, flat_terms<F>{f}, {out});
 }
 
 }  // namespace tally::detail

@@ -7,6 +7,10 @@
 
 namespace tally::detail {
 
+// Loads for each thread to keep in flight. Few blocks are left at the end, and must keep memory
+// busy.
+inline constexpr int piece_batch = 8;
+
 // Where the pieces of one segment meet. It is all zeros between segments.
 template <class Sum>
 struct meeting_place {
@@ -57,7 +61,8 @@ TALLY_DETAIL_DEVICE void sum_piece(const Source& source, const segment_piece<sum
   }
   __syncwarp();
   const limb_range used = used_limbs(shared.sum, whole_warp());
-  if (threadIdx.x == 0) store_or_report(round_sum(shared.sum, used), out.sums[piece.segment], record);
+  if (threadIdx.x == 0)
+    store_or_report(round_sum(shared.sum, used), out.sums[piece.segment], record);
 }
 
 template <class Terms>
@@ -95,7 +100,7 @@ __global__ void __launch_bounds__(block_threads)
     long_uniform_kernel(Terms terms, uniform_pieces<sum_t<Term>> pieces, index_t first_piece,
                         sum_t<Term>* out, fault* record) {
   const auto piece = pieces[first_piece + blockIdx.x];
-  sum_piece<Term>(index_source<terms_in_segment<Terms>>{{terms, piece.segment}}, piece,
+  sum_piece<Term>(index_source<terms_in_segment<Terms>, piece_batch>{{terms, piece.segment}}, piece,
                   {out, false}, record);
 }
 
