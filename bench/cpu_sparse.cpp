@@ -24,7 +24,10 @@ void enter_plan(cpu on, sharing way, bool from_lambda) {
     const int arrays = from_lambda ? axes : 1;
     const auto peer = std::make_shared<openmp_scatter>(way, arrays * d->shape.nodes(), on.threads);
     const auto run_tally = [=] {
-      if (from_lambda) return add_forces(on, *d);
+      if (from_lambda) {
+        add_forces(on, *d);
+        return;
+      }
       d->plan.add(d->terms, d->along(d->ours, 0));
     };
     const auto run_peer = [=] {

@@ -76,7 +76,10 @@ void sum_through_lambda(gpu on, span<const double> x, span<double> out) {
 entrants prepare(track& t, spread kind, std::vector<int> bounds, form ours, segment_peer peer) {
   const auto d = std::make_shared<segmented_terms>(t.on(), kind, std::move(bounds));
   const auto run_tally = [=, &t] {
-    if (ours == form::lambda) return sum_through_lambda(t.on(), d->x.view(), d->ours.view());
+    if (ours == form::lambda) {
+      sum_through_lambda(t.on(), d->x.view(), d->ours.view());
+      return;
+    }
     segmented_sum(t.on(), d->x, d->offsets, d->ours);
   };
   const auto run_peer = [=, &t] {

@@ -16,6 +16,7 @@ struct report {
   cudaError_t launch_status;
 };
 
+// NOLINTNEXTLINE(misc-no-recursion): it launches itself, and does not call itself
 __global__ void descend(int depth, report* reports, tally::accumulator<double>* total) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   __shared__ tally::block_accumulator<double>::storage shared;

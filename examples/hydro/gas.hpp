@@ -25,7 +25,7 @@ struct gas {
   static constexpr double quadratic_viscosity = 2;
   static constexpr double linear_viscosity = 0.3;
   static constexpr double hourglass_damping = 0.3;
-  static constexpr double courant_number = 0.15;
+  static constexpr double courant_number = 0.125;
 
   int side;  // in elements
   double element_mass;

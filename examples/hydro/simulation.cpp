@@ -48,7 +48,7 @@ simulation::simulation(tally::any on, int side)
       position_(on, nodes_),
       velocity_(on, nodes_),
       old_velocity_(on, nodes_),
-      force_{{on, nodes_}, {on, nodes_}, {on, nodes_}},
+      force_{{{on, nodes_}, {on, nodes_}, {on, nodes_}}},
       energy_(on, elements_),
       gas_{.side = side,
            .element_mass = 1 / static_cast<double>(elements_),

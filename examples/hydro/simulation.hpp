@@ -1,6 +1,7 @@
 // A blast in one corner of a box of gas.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "gas.hpp"
@@ -38,7 +39,7 @@ class simulation {
   tally::buffer<vector> position_;
   tally::buffer<vector> velocity_;
   tally::buffer<vector> old_velocity_;
-  tally::buffer<double> force_[axes];
+  std::array<tally::buffer<double>, axes> force_;
   tally::buffer<double> energy_;
   gas gas_;
   double time_ = 0;

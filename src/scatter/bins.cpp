@@ -5,7 +5,6 @@
 #include "core/chunks.hpp"
 #include "reduce/element_types.hpp"
 #include "scatter/gpu_bins.hpp"
-#include "segments/cpu_short.hpp"
 
 namespace tally::detail {
 namespace {
@@ -71,7 +70,10 @@ void bin_store<Sum>::round_to(span<Sum> out) const {
   check.sized({"out", out}, size(), "one for each bin");
   check.reachable({"out", out});
   if (size() == 0) return;
-  if (on_.is_gpu()) return gpu_bins<Sum>::round_to(*on_.as_gpu(), table_, out.data());
+  if (on_.is_gpu()) {
+    gpu_bins<Sum>::round_to(*on_.as_gpu(), table_, out.data());
+    return;
+  }
   std::atomic<bool> fits = true;
   for_each_bin(*on_.as_cpu(), size(), [&](index_t bin) {
     if (!store_if_it_fits(round_sum(sum_of_copies(table_, bin)), out[bin])) fits = false;
@@ -101,7 +103,10 @@ std::vector<accumulator<Sum>> bin_store<Sum>::to_host() const {
 template <class Sum>
 void bin_store<Sum>::clear() {
   if (size() == 0) return;
-  if (on_.is_gpu()) return gpu_bins<Sum>::clear(*on_.as_gpu(), table_);
+  if (on_.is_gpu()) {
+    gpu_bins<Sum>::clear(*on_.as_gpu(), table_);
+    return;
+  }
   for_each_bin(*on_.as_cpu(), memory_->sums.count(), [&](index_t k) { table_.sums[k] = {}; });
 }
 

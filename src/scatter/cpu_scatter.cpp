@@ -9,7 +9,6 @@
 #include "core/chunks.hpp"
 #include "reduce/element_types.hpp"
 #include "scatter/cpu_groups.hpp"
-#include "segments/cpu_short.hpp"
 
 namespace tally::detail {
 namespace {
@@ -50,7 +49,7 @@ bool settle_targets(cpu on, const T* values, const target_list& list, sum_t<T>* 
     if (!total.has_terms()) return;
     total.add(out[target]);
     const auto [result, settled] = total.held.settle(total.spilled);
-    if (!settled) {
+    if (!settled || (list.targets.size > doubt::most_parts && total.spilled.bound != 0)) {
       unsettled[target] = true;
       if (!any_unsettled) any_unsettled = true;
     } else if (!store_if_it_fits(result, out[target])) {

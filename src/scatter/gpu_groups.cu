@@ -6,6 +6,7 @@ namespace tally::detail {
 namespace {
 
 struct check_pass : plain_pass {
+  // Further than the nodes of one element lie in a large mesh, and far less than the cache holds.
   static constexpr index_t far = 1 << 17;
 
   target_list list;
@@ -86,8 +87,6 @@ struct offset_pass : plain_pass {
 // nodes coalesce.
 template <class Position>
 struct tidy_pass : plain_pass {
-  static constexpr index_t longest_sorted = 32;
-
   ragged_segments segments;
   Position* order;
   scatter_verdict* verdict;
@@ -97,8 +96,10 @@ struct tidy_pass : plain_pass {
   }
 
   TALLY_DETAIL_DEVICE void apply(index_t /*target*/, range group) const {
-    if (group.size() > always_short) verdict->has_long_group = true;
-    if (group.size() > longest_sorted) return;
+    if (group.size() > most_terms_noted) {
+      verdict->has_large_group = true;
+      return;
+    }
     for (index_t next = group.first + 1; next < group.last; ++next) {
       const Position moving = order[next];
       index_t k = next;
@@ -197,7 +198,7 @@ bool group_on_gpu(gpu on, const target_list& list, void* offsets, void* order) {
              "making a plan");
   call.wait();
   if (found.bad_target.found()) throw_fault(found.refusal);
-  return !found.has_long_group;
+  return !found.has_large_group && !list.has_wide_positions();
 }
 
 }  // namespace tally::detail

@@ -14,7 +14,7 @@ struct scatter_verdict {
   // Every term is a multiple of 2^(exponent_bias - below), and under 2^(above - exponent_bias).
   int below;
   int above;
-  bool has_long_group;
+  bool has_large_group;
   unsigned long long jumps;  // terms whose target is far from the one before
 
   static constexpr int exponent_bias = 2048;

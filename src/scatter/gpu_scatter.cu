@@ -93,12 +93,13 @@ struct clear_pass : table_pass {
 // An infinity or a NaN goes straight to the output, where order cannot matter, and then counts as
 // +0. A -0 changes nothing, but for the payload of a NaN. Returns whether to add the term.
 template <class T>
-TALLY_DETAIL_DEVICE bool settle_odd_term(T value, decoded& x, T& old, bool first_lane) {
-  if (x.special) {
-    if (first_lane) atomicAdd(&old, value);
-    x = {};
+TALLY_DETAIL_DEVICE bool settle_odd_term([[maybe_unused]] T value, decoded& x, sum_t<T>& old,
+                                         [[maybe_unused]] bool first_lane) {
+  if constexpr (real<T>) {
+    if (x.special && first_lane) atomicAdd(&old, value);
+    if (x.special) x = {};
   }
-  return !(x.negative && x.magnitude == 0) || decode(old).is_nan();
+  return !x.negative || x.magnitude != 0 || decode(old).is_nan();
 }
 
 // A warp packs the terms that lie in the window into shared memory, and then gives each of them a
@@ -128,7 +129,7 @@ __global__ void __launch_bounds__(block_threads)
     packed_term loaded[sweep_batch];
     TALLY_DETAIL_UNROLL
     for (int k = 0; k < sweep_batch; ++k) {
-      const index_t i = lesser<index_t>(first + (k * warp_lanes + lane), count - 1);
+      const auto i = lesser<index_t>(first + (k * warp_lanes + lane), count - 1);
       loaded[k] = {load_passing(values + i), load_passing(list.targets, i)};
     }
     int kept = 0;
@@ -144,9 +145,7 @@ __global__ void __launch_bounds__(block_threads)
     for (int k = lane >> table.limb_shift; k < kept; k += warp_lanes >> table.limb_shift) {
       const auto [value, target] = packed[k];
       decoded x = decode(value);
-      if constexpr (real<T>) {
-        if (!settle_odd_term(value, x, out[target], limb == 0)) continue;
-      }
+      if (!settle_odd_term(value, x, out[target], limb == 0)) continue;
       const std::int64_t digit = table.digit_of(x, limb);
       const index_t place = ((first + k) & (table.copies - 1)) * table.targets + target;
       if (digit != 0) atomic_add(table.words[(place << table.limb_shift) + limb], digit);
@@ -274,7 +273,7 @@ void scatter_on_gpu(gpu on, const T* values, const target_list& list, sum_t<T>* 
   const gpu_sort sort(list, for_sort);
   const auto position_size = static_cast<index_t>(list.position_size());
   const auto offsets = for_sort.add<char>((list.out_size + 1) * position_size);
-  const auto order = for_sort.add<char>(terms * position_size);
+  const auto order = for_sort.add<char>((terms + order_padding) * position_size);
   // Integers span 64 bits at most, which the limbs hold for any count that fits in memory.
   const stream_memory scratch(call, greater(for_limbs.bytes(), real<T> ? for_sort.bytes() : 0));
   void* const memory = scratch.data();

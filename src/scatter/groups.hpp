@@ -48,7 +48,7 @@ struct target_list {
 };
 
 // Each throws for the first bad target, and otherwise fills the arrays of `groups_in`. On the GPU
-// it waits, and returns whether the groups are `known_short`.
+// it waits, and returns whether the groups are `all_small`.
 void group_on_cpu(cpu on, const target_list& list, void* offsets, void* order);
 bool group_on_gpu(gpu on, const target_list& list, void* offsets, void* order);
 

@@ -18,12 +18,13 @@ std::string describe(any on) {
 plan_state::plan_state(any on, const index_array& targets, index_t out_size)
     : on_(on),
       offsets_(on, offsets_for(out_size), target_list{targets, 0}.position_size(), 1, nullptr),
-      order_(on, targets.size, target_list{targets, 0}.position_size(), 1, nullptr) {
+      order_(on, targets.size + order_padding, target_list{targets, 0}.position_size(), 1,
+             nullptr) {
   argument_checks(on, plan_name).reachable({"targets", targets});
   const target_list list{targets, out_size};
   groups_ = list.groups_in(offsets_.data(), order_.data());
   if (on.is_gpu()) {
-    groups_.known_short = group_on_gpu(*on.as_gpu(), list, offsets_.data(), order_.data());
+    groups_.all_small = group_on_gpu(*on.as_gpu(), list, offsets_.data(), order_.data());
   } else {
     group_on_cpu(*on.as_cpu(), list, offsets_.data(), order_.data());
   }

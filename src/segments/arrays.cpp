@@ -12,8 +12,10 @@ void sum_array_segments(any on, span<const T> values, const index_array& offsets
   check.ragged(offsets, values.size(), {"out", out});
   check.input({"values", values}, {"out", out});
   const ragged_segments segments{offsets, values.size()};
-  if (on.is_gpu())
-    return gpu_array_segments<T>::sum(*on.as_gpu(), values.data(), segments, out.data());
+  if (on.is_gpu()) {
+    gpu_array_segments<T>::sum(*on.as_gpu(), values.data(), segments, out.data());
+    return;
+  }
 
   using term = stored_t<T>;
   require_good_offsets(*on.as_cpu(), segments);

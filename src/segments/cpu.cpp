@@ -70,11 +70,11 @@ class shared_segments {
     thread_state() {}  // NOLINT(modernize-use-equals-default): that would zero the block
 
     alignas(64) Term block[block_length];
-    short_run run;
     // The long segment that the thread is in.
     std::optional<cpu_collector<exact_op<Term>>> open;
     index_t open_segment = -1;
     index_t open_terms = 0;
+    short_run run;
   };
 
   [[nodiscard]] index_t start(index_t s) const { return start_of(segments_, s); }

@@ -152,7 +152,9 @@ class run_adder {
                  results);
     } else {
       if (!hn::AllTrue(doubles(), is_high)) return false;
-      hn::StoreU(hn::DemoteTo(floats(), sums.high), floats(), results);
+      // Highway's DemoteTo does not overflow to infinity on every target.
+      sums.each_lane(
+          [=](int lane, short_sum<float> sum, doubt) { results[lane] = narrow(sum.high); });
     }
     return true;
   }

@@ -29,11 +29,4 @@ using any_short_terms = short_terms_of<float, double, std::int64_t, std::uint64_
 // Returns whether every total fits.
 bool sum_short_run(const short_run& run, const any_short_terms& given);
 
-// Keeps an integer total that does not fit out of the result, and returns whether it fits.
-template <class Sum>
-bool store_if_it_fits(const rounded<Sum>& total, Sum& result) {
-  if (total.fits) result = total.value;
-  return total.fits;
-}
-
 }  // namespace tally::detail

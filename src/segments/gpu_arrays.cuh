@@ -20,7 +20,7 @@ template <class T>
 void gpu_array_segments<T>::sum(gpu on, const T* values, const ragged_segments& segments,
                                 sum_t<T>* out) {
   const gpu_call call(on, segmented_sum_name);
-  sum_ragged<T>(call, segments, array_terms<T>{values}, {out});
+  sum_ragged<sum_t<T>>(call, segments, array_terms<T>{values}, {out});
 }
 
 template <class T>

@@ -20,7 +20,7 @@ struct survey_pass : plain_pass {
   TALLY_DETAIL_DEVICE void apply(index_t position, range terms) const {
     if (segments.ends_badly(terms)) {
       found.counts->bad_offset.note(position);
-    } else if (segments.is_good(terms) && terms.size() > found.groups.longest) {
+    } else if (terms.first >= 0 && terms.size() > found.groups.longest) {
       found.list_pieces(position - 1, terms);
     }
   }

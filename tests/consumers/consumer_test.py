@@ -108,7 +108,8 @@ class Commands(Consumer):
         self.assertRegex(self.output(self.tally, "cc", "--show", "a b.c"), "^cc .*'a b.c'.*-ltally")
 
     def test_each_public_header_stands_alone(self):
-        for header in (self.prefix / "include/tally").glob("*.hpp"):
+        public = self.prefix / "include/tally"
+        for header in [*public.glob("*.hpp"), *public.glob("reduce/*.hpp")]:
             self.output(self.tally, "c++", "-fsyntax-only", "-xc++", header)
 
     def test_a_gpu_lambda_is_a_readable_error_without_nvcc(self):
@@ -124,6 +125,16 @@ class Commands(Consumer):
             ("auto a = accumulator<float>{} += 0.1;", "convert it"),
             ("auto s = sum(cpu{}, 9, [](index_t, double&) {});", "return the term"),
         ]:
+            done = self.attempt(self.tally, "c++", "-c", self.write("a.cpp", code))
+            self.assertRegex(done.stderr, f"static assertion.*{advice}")
+
+    def test_arrays_of_the_wrong_type_are_readable_errors(self):
+        for call, advice in [
+            ("scatter_add(cpu{}, x, i, f)", "the type that tally::sum returns"),
+            ("segmented_sum(cpu{}, x, f, x)", "32- or 64-bit integers"),
+            ("scatter_plan().add([](index_t) { return 1.0; }, x, x)", "as many arrays"),
+        ]:
+            code = f"void g(span<double> x, span<float> f, span<int> i) {{ {call}; }}"
             done = self.attempt(self.tally, "c++", "-c", self.write("a.cpp", code))
             self.assertRegex(done.stderr, f"static assertion.*{advice}")
 

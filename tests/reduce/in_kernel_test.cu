@@ -134,7 +134,9 @@ TALLY_GPU_TEST(gpu_kernels, sum_integers_to_64_bits) {
 __global__ void sum_nothing(double* out, accumulator<double>* total) {
   __shared__ block_accumulator<double>::storage shared;
   block_accumulator<double> sum(shared);
-  out[threadIdx.x] = sum.value();
+  const double of_block = sum.value();
+  const double of_warp = warp_sum(accumulator<double>());
+  out[threadIdx.x] = threadIdx.x % 2 == 0 ? of_block : of_warp;
   sum.merge_into(total);
 }
 

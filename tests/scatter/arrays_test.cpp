@@ -1,4 +1,6 @@
 // Scatters of arrays, by scatter_add and by a plan, which must behave alike.
+#include <sys/resource.h>
+
 #include <thread>
 
 #include "support/back_ends.hpp"
@@ -66,6 +68,30 @@ TALLY_TEST(scatters, long_columns_of_float_ones) {
     add(ones, targets, out);
     EXPECT_THAT(out.to_host(), Each(4e7F));
   });
+}
+
+// A GPU takes these in several windows. The terms are whole numbers, which a plain loop adds
+// exactly, and one pair that cancels, which sets the range of them all.
+TALLY_TEST(scatters, long_jumps_over_more_targets_than_a_cache_holds) {
+  constexpr std::size_t size = 6'000'001;
+  std::vector<double> terms(size);
+  std::vector<int> targets(size);
+  std::vector<double> expected(size);
+  for (std::size_t i = 2; i < size; ++i) {
+    const std::size_t target = (i / 2 * 2'654'435'761 + i % 2 * 3'000'000) % (size / 3) * 3 + i % 2;
+    terms[i] = static_cast<double>(i % 1000);
+    targets[i] = static_cast<int>(target);
+    expected[target] += terms[i];
+  }
+  for (const double greatest : {1.0, 0x1p100, 0x1p300}) {
+    terms[0] = greatest;
+    terms[1] = -greatest;
+    each_way(on, [&](const auto& add) {
+      buffer<double> out(on, size);
+      add(buffer(on, terms), buffer(on, targets), out);
+      EXPECT_TRUE(out.to_host() == expected) << greatest;
+    });
+  }
 }
 
 // The greatest digits, all in one place: the most that a target's limbs must hold.
@@ -174,6 +200,7 @@ TALLY_TEST(scatters, by_one_plan_may_come_from_several_threads_at_once) {
   std::vector<std::vector<double>> results(4);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (std::vector<double>& result : results) {
       threads.emplace_back([&] {
         buffer out(on, old);
@@ -183,6 +210,31 @@ TALLY_TEST(scatters, by_one_plan_may_come_from_several_threads_at_once) {
     }
   }
   for (const std::vector<double>& result : results) EXPECT_TRUE(are_sums_of(result, all, old));
+}
+
+index_t peak_resident_bytes() {
+  rusage usage{};
+  EXPECT_EQ(getrusage(RUSAGE_SELF, &usage), 0);
+  return index_t{usage.ru_maxrss} * 1024;
+}
+
+// A private copy of the output for each thread would take 128 bytes a term. The terms cancel, so
+// that they are sorted too.
+TEST(cpu_scatters, stay_within_their_memory_on_many_threads) {
+  constexpr index_t size = 1 << 22;
+  const cpu on{.threads = 64};
+  buffer<double> values(on, size);
+  buffer<int> targets(on, size);
+  std::vector<double> out(size / 4, 0.5);
+  for_each(on, size, [&](index_t i) {
+    constexpr double sizes[] = {0x1p300, 0x1p150, 1, -0x1p300, -0x1p150, -1, 0, 0};
+    values.data()[i] = sizes[i % 8];
+    targets.data()[i] = static_cast<int>(i / 8);
+  });
+  const index_t before = peak_resident_bytes();
+  each_way(on, [&](const auto& add) { add(values, targets, out); });
+  EXPECT_LT(peak_resident_bytes() - before, (32 * size) + (48 * std::ssize(out)));
+  EXPECT_THAT(out, Each(0.5));
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ groups<double> with_a_long_one(groups<double> all) {
   return all;
 }
 
-TALLY_GPU_TEST(gpu_scatters, return_while_the_stream_is_held) {
+TALLY_GPU_TEST(gpu_scatters, return_while_their_stream_is_held) {
   const own_stream stream;
   every_call calls(stream.on, with_a_long_one(random_groups<double>(1)));
   calls.queue();  // loads the kernels
@@ -76,18 +76,41 @@ TALLY_GPU_TEST(gpu_scatters, replay_from_a_graph) {
        {with_a_long_one(random_groups<double>(2)), groups_within<double>(2, 60)}) {
     const own_stream stream;
     every_call calls(stream.on, all);
-    cudaGraph_t graph = nullptr;
-    ASSERT_CUDA(cudaStreamBeginCapture(stream.on.stream, cudaStreamCaptureModeGlobal));
-    calls.queue();
-    ASSERT_CUDA(cudaStreamEndCapture(stream.on.stream, &graph));
+    const graph_owner graph = capture(stream.on, [&] { calls.queue(); });
     cudaGraphExec_t runnable = nullptr;
-    ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+    ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph.get(), 0));
     for (int replay = 0; replay < 3; ++replay) {
       ASSERT_CUDA(cudaGraphLaunch(runnable, stream.on.stream));
       calls.check();
     }
     ASSERT_CUDA(cudaGraphExecDestroy(runnable));
-    ASSERT_CUDA(cudaGraphDestroy(graph));
+  }
+}
+
+// A graph shows what a call allocates.
+TALLY_GPU_TEST(gpu_scatters, stay_within_their_memory) {
+  for (const auto& [terms, targets] : {std::pair(1000, 1), {1 << 20, 256}, {1000, 1 << 20}}) {
+    const own_stream stream;
+    const buffer<double> values(stream.on, terms);
+    const buffer<index_t> zeros(stream.on, terms);
+    buffer<double> out(stream.on, targets);
+    const graph_owner graph =
+        capture(stream.on, [&] { scatter_add(stream.on, values, zeros, out); });
+    std::vector<cudaGraphNode_t> nodes(100);
+    std::size_t count = nodes.size();
+    ASSERT_CUDA(cudaGraphGetNodes(graph.get(), nodes.data(), &count));
+    nodes.resize(count);
+    std::size_t bytes = 0;
+    for (auto* const node : nodes) {
+      cudaGraphNodeType type{};
+      ASSERT_CUDA(cudaGraphNodeGetType(node, &type));
+      if (type != cudaGraphNodeTypeMemAlloc) continue;
+      cudaMemAllocNodeParams allocation{};
+      ASSERT_CUDA(cudaGraphMemAllocNodeGetParams(node, &allocation));
+      bytes += allocation.bytesize;
+    }
+    EXPECT_GT(bytes, 0);
+    EXPECT_LT(bytes, (32 * terms) + (48 * targets));
   }
 }
 

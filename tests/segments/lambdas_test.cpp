@@ -52,6 +52,7 @@ TALLY_TEST(lambda_segments, long_runs_match_mpfr) {
   check_uniform<double>(on, 140'000, 3);
   check_uniform<double>(on, 70'000, 19);
   check_uniform<float>(on, 4500, 300);
+  check_uniform<double>(on, 2500, 600);
 }
 
 template <class T>
@@ -87,6 +88,24 @@ TALLY_TEST(lambda_segments, take_exact_products) {
   segmented_sum(on, 4, row_products<std::int64_t>{x.data(), y.data()}, buffer<int>(on, {0, 3, 4}),
                 out);
   EXPECT_THAT(out.to_host(), ElementsAre(6, -35));
+}
+
+TALLY_TEST(lambda_segments, take_products_from_a_lambda_too) {
+  // 1/3 rounds to (1 - 2^-54) / 3, and to float, (1 + 2^-25) / 3.
+  buffer<double> doubles(on, 2);
+  segmented_sum(
+      on, 2, 2, TALLY_LAMBDA((index_t, index_t i) {
+        return i == 0 ? product(1.0 / 3, 3.0) : product(-1.0, 1.0);
+      }),
+      doubles);
+  EXPECT_THAT(doubles.to_host(), Each(-0x1p-54));
+  buffer<float> floats(on, 2);
+  segmented_sum(
+      on, 4, TALLY_LAMBDA((index_t i) {
+        return i % 2 == 0 ? product(1.0F / 3, 3.0F) : product(-1.0F, 1.0F);
+      }),
+      buffer<int>(on, {0, 2, 4}), floats);
+  EXPECT_THAT(floats.to_host(), Each(0x1p-25F));
 }
 
 TALLY_TEST(lambda_segments, call_once_for_each_term) {
@@ -158,14 +177,14 @@ TALLY_GPU_TEST(gpu_segments, long_ten_of_ten_billion_terms) { check_past_32_bits
 TEST(cpu_segments, long_one_of_ten_billion_terms) { check_past_32_bits(cpu{}, 1); }
 
 TALLY_GPU_TEST(gpu_segments, long_billion_of_three_terms) {
+  const any on = gpu{};
   constexpr index_t segments = 1'000'000'000;
-  buffer<float> out(gpu{}, segments);
+  buffer<float> out(on, segments);
   segmented_sum(
-      gpu{}, segments, 3,
-      TALLY_LAMBDA((index_t s, index_t i) { return static_cast<float>(s % 1000 + i); }),
-      out);
+      on, segments, 3,
+      TALLY_LAMBDA((index_t s, index_t i) { return static_cast<float>(s % 1000 + i); }), out);
   const auto sums = out.view();
-  EXPECT_EQ(count(gpu{}, segments, TALLY_LAMBDA((index_t s) { return sums[s] == static_cast<float>(3 * (s % 1000) + 3); })),
+  EXPECT_EQ(count(on, segments, TALLY_LAMBDA((index_t s) { return sums[s] == static_cast<float>(3 * (s % 1000) + 3); })),
             segments);
 }
 

@@ -43,9 +43,10 @@ T odd_value(engine& random) {
 // Where `bits` bits start: at either end of the type's range, or anywhere.
 template <class T>
 int place_for(engine& random, int bits) {
-  const int last = limits<T>::max_exponent - bits;
-  const int places[] = {lowest_bit<T>, last, std::clamp(-bits / 2, lowest_bit<T>, last),
-                        between(random, lowest_bit<T>, last)};
+  const int least = lowest_bit<T>;
+  const int most = limits<T>::max_exponent - bits;
+  const int places[] = {least, most, std::clamp(-bits / 2, least, most),
+                        between(random, least, most)};
   return places[random() % std::size(places)];
 }
 

@@ -43,4 +43,15 @@ class stream_hold {
   std::atomic<bool> released_ = false;
 };
 
+using graph_owner = std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)>;
+
+template <class Queue>
+graph_owner capture(gpu on, const Queue& queue) {
+  cudaGraph_t graph = nullptr;
+  EXPECT_EQ(cudaStreamBeginCapture(on.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  queue();
+  EXPECT_EQ(cudaStreamEndCapture(on.stream, &graph), cudaSuccess);
+  return {graph, cudaGraphDestroy};
+}
+
 }  // namespace tally::test

@@ -54,6 +54,7 @@ struct launcher {
   }
 
   // A kernel that was compiled for an older GPU has no wait in it, and so starts as any other does.
+  // So does one in a graph, since those cannot record this before CUDA 12.3.
   template <class... Arguments>
   static void launch_early(const gpu_call& call, int blocks, Arguments... arguments) {
     const int compiled_for = remembered(call, [] {
@@ -64,7 +65,8 @@ struct launcher {
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    launch_with(call, blocks, compiled_for >= 90 ? &early : nullptr, arguments...);
+    launch_with(call, blocks, compiled_for >= 90 && !call.capturing() ? &early : nullptr,
+                arguments...);
   }
 
  private:

@@ -200,7 +200,7 @@ class integer_sum {
 
 // `Streamed` terms come straight from an array, with no work of their own to hide.
 template <class Term, int Columns, bool Streamed>
-auto choose_block_sum() {
+TALLY_DETAIL_HOST_DEVICE auto choose_block_sum() {
   if constexpr (integer<sum_t<Term>>) {
     return std::type_identity<integer_sum<Term>>{};
   } else if constexpr (std::is_same_v<Term, float> || (std::is_same_v<Term, double> && Streamed)) {

@@ -5,6 +5,14 @@
 
 namespace tally::detail {
 
+// The exact product.
+template <integer T>
+TALLY_DETAIL_INLINE auto widen(product<T> x) {
+  using widest = std::conditional_t<std::is_signed_v<T>, int128, uint128>;
+  using wide = std::conditional_t<sizeof(T) == 8, widest, sum_t<T>>;
+  return static_cast<wide>(x.a) * static_cast<wide>(x.b);
+}
+
 // sum[k] adds the terms' k-th digits of 32 bits. It holds 2^31 terms.
 template <class Term>
 struct digit_sums {
@@ -18,19 +26,6 @@ struct digit_sums {
       const auto rest = static_cast<std::int64_t>(value >> (k * digit_bits));
       sum[k] += k + 1 < count ? rest & digit_mask : rest;
     }
-  }
-
- private:
-  template <integer T>
-  TALLY_DETAIL_INLINE static sum_t<T> widen(T x) {
-    return x;
-  }
-
-  template <integer T>
-  TALLY_DETAIL_INLINE static auto widen(product<T> x) {
-    using widest = std::conditional_t<std::is_signed_v<T>, int128, uint128>;
-    using wide = std::conditional_t<sizeof(T) == 8, widest, sum_t<T>>;
-    return static_cast<wide>(x.a) * static_cast<wide>(x.b);
   }
 };
 

@@ -14,6 +14,11 @@ struct sum_of {
                                   std::conditional_t<is_signed, std::int64_t, std::uint64_t>>;
 };
 
+template <integer T>
+TALLY_DETAIL_INLINE typename sum_of<T>::type widen(T x) {
+  return x;
+}
+
 // A number as (-1)^negative * magnitude * 2^exponent. It is decoded with integer operations, which
 // no compiler flag or floating-point mode can change.
 struct decoded {
@@ -39,8 +44,7 @@ TALLY_DETAIL_INLINE decoded decode(T x) {
 
 template <integer T>
 TALLY_DETAIL_INLINE decoded decode(T x) {
-  const auto wide = static_cast<typename sum_of<T>::type>(x);
-  const auto bits = static_cast<std::uint64_t>(wide);
+  const auto bits = static_cast<std::uint64_t>(widen(x));
   const bool negative = std::is_signed_v<T> && (bits >> 63) != 0;
   return {negative ? 0 - bits : bits, 0, negative, false};
 }

@@ -116,6 +116,14 @@ TALLY_DETAIL_HOST_DEVICE rounded<T> round_sum(const long_sum<T>& sum,
   return narrow_total<T>(x.negative ? -magnitude : magnitude);
 }
 
+// An integer total that does not fit leaves the result alone.
+template <class T>
+[[nodiscard]] TALLY_DETAIL_INLINE bool store_if_it_fits(const rounded<T>& total, T& result) {
+  const bool fits = real<T> || total.fits;
+  if (fits) result = total.value;
+  return fits;
+}
+
 template <class T>
 TALLY_DETAIL_INLINE T value_of(const rounded<T>& result) {
   if (!result.fits) fail_integer_overflow();

@@ -36,14 +36,10 @@ TALLY_DETAIL_DEVICE limb_range used_limbs(const long_sum<Sum>& sum, const lane_g
   return used;
 }
 
-// An integer total that does not fit leaves the result alone. Other totals need no record.
+// Only a sum of integers needs a record.
 template <class Sum>
 TALLY_DETAIL_DEVICE void store_or_report(const rounded<Sum>& total, Sum& result, fault* record) {
-  if (real<Sum> || total.fits) {
-    result = total.value;
-  } else {
-    report(*record, {fault_kind::overflow});
-  }
+  if (!store_if_it_fits(total, result)) report(*record, {fault_kind::overflow});
 }
 
 }  // namespace tally::detail

@@ -4,8 +4,8 @@
 // has spilled. Most sums spill nothing, and most others too little to change the rounding.
 #pragma once
 
+#include <tally/detail/exact/digit_sums.hpp>
 #include <tally/detail/exact/error_free.hpp>
-#include <tally/exact.hpp>
 
 namespace tally::detail {
 
@@ -33,7 +33,8 @@ struct doubt {
     bound += other.bound;
   }
 
-  // How far the rough sum of up to 2^30 parts can be from the true one, and then some.
+  // Twice as far as the rough sum of that many parts can be from the true one.
+  static constexpr index_t most_parts = index_t{1} << 32;
   [[nodiscard]] TALLY_DETAIL_INLINE double margin() const { return bound * 0x1p-20; }
 };
 
@@ -126,6 +127,7 @@ struct short_sum<Sum> {
   }
 
   template <class Term>
+    requires(!real<Term>)
   TALLY_DETAIL_INLINE bool try_add(const Term& term) {
     return adds_without_spill(*this, term);
   }
@@ -179,13 +181,12 @@ struct short_sum<Sum> {
 
   template <integer Term, class Spill>
   TALLY_DETAIL_INLINE void add(Term term, Spill& /*spill*/) {
-    total += static_cast<sum_t<Term>>(term);
+    total += widen(term);
   }
 
   template <integer Factor, class Spill>
   TALLY_DETAIL_INLINE void add(product<Factor> term, Spill& spill) {
-    using wide = std::conditional_t<std::is_signed_v<sum_t<Factor>>, int128, uint128>;
-    const wide exact = static_cast<wide>(term.a) * static_cast<wide>(term.b);
+    const auto exact = widen(term);
     const auto word = static_cast<sum_t<Factor>>(exact);
     if (word == exact) {
       total += word;

@@ -48,7 +48,7 @@ class spill_notes {
   // The whole warp calls it. Only a leader's short sum counts.
   __device__ __attribute__((noinline)) rounded<Sum> finish(bool in_use, warp_table<Sum>* table,
                                                            short_sum<Sum> held, lane_group group) {
-    writer spill = open(in_use, table);
+    const writer spill = open(in_use, table);
     doubt spilled = spill.so_far.spilled;
     group.gather(spilled, [](doubt& mine, const doubt& other) { mine.merge(other); });
     const attempt<Sum> quick = held.settle(spilled);
@@ -117,15 +117,11 @@ class spill_notes {
   TALLY_DETAIL_DEVICE void file_all(const writer& spill) {
     if (!spill.so_far.has_filed) filed_.clear();
     if constexpr (real<Sum>) {
-      if (spill.so_far.specials != 0) filed_.raise(special_counter_of(spill.so_far.specials));
+      if (spill.so_far.specials != 0) enter(spill.so_far.specials, filed_);
       TALLY_DETAIL_ROLLED
       for (int k = 0; k < spill.so_far.notes; ++k) enter(note_[k], filed_);
       if (spill.table != nullptr) spill.table->share_out(filed_);
     }
-  }
-
-  TALLY_DETAIL_DEVICE static int special_counter_of(double x) {
-    return long_sum<Sum>::special_counter(decode(x).is_nan(), x < 0);
   }
 
   union {  // which leaves it uninitialized

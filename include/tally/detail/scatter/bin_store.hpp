@@ -28,7 +28,10 @@ struct bin_table {
   template <class Term>
   TALLY_DETAIL_INLINE void add(index_t bin, const Term& term) const {
     require_term_for<Sum>(term);
-    if (bin < 0 || bin >= count) return refuse(record, bin, count);
+    if (bin < 0 || bin >= count) {
+      refuse(record, bin, count);
+      return;
+    }
     const atomic_sum<Sum> sink(at(spreader() & (copies - 1), bin));
     enter(term, sink);
   }

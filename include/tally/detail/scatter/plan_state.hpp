@@ -10,11 +10,14 @@ namespace tally::detail {
 
 inline constexpr const char* plan_name = "tally::scatter_plan";
 
+inline constexpr index_t order_padding = 3;
+
 // Target j has the terms at positions order[k], for each k in segment j.
 struct target_groups {
   ragged_segments segments;
-  index_array order;
-  bool known_short = false;  // whether no GPU block need be spent on any target
+  index_array order;  // a GPU reads it in 16-byte words, so `order_padding` more must be there
+  // Whether positions have 32 bits, and a GPU lane can take any group by itself.
+  bool all_small = false;
 };
 
 class TALLY_API plan_state {

@@ -7,7 +7,7 @@
 #include <tally/detail/segments/gpu.cuh>
 #else
 namespace tally::detail {
-template <class Term, class... Arguments>
+template <class... Arguments>
 void sum_segments_on_gpu(const Arguments&... arguments);
 }  // namespace tally::detail
 #endif
@@ -27,9 +27,8 @@ void sum_segments(On on, const Segments& segments, const F& f, sum_t<Term>* out)
     if constexpr (std::is_same_v<BackEnd, cpu>) {
       if (!sum_segments_on_cpu<Term>(where, segments, host_half(f), out)) fail_integer_overflow();
     } else {
-      with_device_half<On>(f, [&](const auto& device_f) {
-        sum_segments_on_gpu<Term>(where, segments, device_f, out);
-      });
+      with_device_half<On>(
+          f, [&](const auto& device_f) { sum_segments_on_gpu(where, segments, device_f, out); });
     }
   });
 }

@@ -2,32 +2,10 @@
 #pragma once
 
 #include <bit>
-#include <tally/detail/segments/survey.cuh>
+#include <tally/detail/core/scratch_layout.hpp>
+#include <tally/detail/segments/ragged_kernel.cuh>
 
 namespace tally::detail {
-
-// The bytes of one scratch allocation, as arrays are laid out in it.
-class scratch_layout {
- public:
-  template <class T>
-  struct part {
-    std::size_t offset;
-    T* in(void* memory) const { return reinterpret_cast<T*>(static_cast<char*>(memory) + offset); }
-  };
-
-  template <class T>
-  part<T> add(index_t count) {
-    constexpr std::size_t alignment = 128;  // a cache line
-    const std::size_t offset = (bytes_ + alignment - 1) / alignment * alignment;
-    bytes_ = offset + static_cast<std::size_t>(count) * sizeof(T);
-    return {offset};
-  }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-
- private:
-  std::size_t bytes_ = 0;
-};
 
 constexpr index_t divide_up(index_t a, index_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
@@ -51,7 +29,7 @@ inline int group_shift_for(const gpu_call& call, index_t segments, index_t lengt
   return shift;
 }
 
-// Any plan's segments of up to this length are short.
+// However few the terms, a ragged segment of this length is not worth listing for a block.
 inline constexpr int always_short = 4096;
 
 // One warp may take about its share of all the terms. Past a point a block is as quick, and unlike
@@ -98,10 +76,10 @@ void sum_short_uniform(const gpu_call& call, uniform_segments segments, const Te
   });
 }
 
-template <class Term, class Terms>
+template <class Sum, class Terms>
 void sum_long_uniform(const gpu_call& call, uniform_segments segments, const Terms& terms,
-                      sum_t<Term>* out) {
-  using place = meeting_place<sum_t<Term>>;
+                      Sum* out) {
+  using place = meeting_place<Sum>;
   const auto piece_length =
       static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(piece_length_for(
           call, segments.count * segments.length, block_threads, slice::max_size / max_blocks))));
@@ -109,25 +87,25 @@ void sum_long_uniform(const gpu_call& call, uniform_segments segments, const Ter
   const index_t in_launch = in_segment > 1 ? max_blocks : slice::max_size / segments.length;
   const index_t places = in_segment > 1 ? lesser(segments.count, in_launch / in_segment + 2) : 0;
   scratch_lease lease(call, static_cast<std::size_t>(places) * sizeof(place), 0);
-  const uniform_pieces<sum_t<Term>> pieces{segments.length, piece_length, in_segment,
-                                           static_cast<place*>(lease.device()), places};
+  const uniform_pieces<Sum> pieces{segments.length, piece_length, in_segment,
+                                   static_cast<place*>(lease.device()), places};
   const index_t total = segments.count * in_segment;
   for (index_t first = 0; first < total; first += in_launch) {
-    launcher<long_uniform_kernel<Term, Terms>>::launch(
+    launcher<long_uniform_kernel<Sum, Terms>>::launch(
         call, static_cast<int>(lesser(in_launch, total - first)), terms, pieces, first, out,
         lease.fault_record());
   }
   lease.finish_queued();
 }
 
-template <class Term, class F>
-void sum_segments_on_gpu(gpu on, uniform_segments segments, const F& f, sum_t<Term>* out) {
+template <class Sum, class F>
+void sum_segments_on_gpu(gpu on, uniform_segments segments, const F& f, Sum* out) {
   const gpu_call call(on, segmented_sum_name);
   if (segments.count == 0) return;
   if (segments.length <= longest_for_warp(call, segments.count * segments.length, block_threads)) {
     sum_short_uniform(call, segments, f, out);
   } else {
-    sum_long_uniform<Term>(call, segments, f, out);
+    sum_long_uniform(call, segments, f, out);
   }
 }
 
@@ -138,20 +116,21 @@ inline ragged_groups groups_for(const gpu_call& call, const ragged_segments& seg
 }
 
 // Queues the sums of ragged segments, whose terms are `terms(segment, i)`.
-template <class Term, class Terms>
+template <class Sum, class Terms>
 void sum_ragged(const gpu_call& call, const ragged_segments& segments, const Terms& terms,
-                segment_output<sum_t<Term>> out) {
-  using kernel = launcher<ragged_kernel<Term, Terms>>;
+                segment_output<Sum> out) {
+  using kernel = launcher<ragged_kernel<Sum, Terms>>;
   if (segments.offsets.size == 0) return;
   const ragged_groups groups = groups_for(call, segments);
   const index_t piece_length =
       piece_length_for(call, segments.terms, always_short, index_t{1} << 27);
   const index_t cut_segments = segments.terms / piece_length / 2;
-  const index_t capacity = segments.terms / lesser<index_t>(groups.longest, piece_length) + 1;
+  const index_t capacity =
+      lesser(segments.count(), segments.terms / groups.longest) + segments.terms / piece_length + 1;
   scratch_layout layout;
   const auto counts = layout.add<survey_counts>(1);
   const auto list = layout.add<listed_piece>(capacity);
-  const auto places = layout.add<meeting_place<sum_t<Term>>>(cut_segments);
+  const auto places = layout.add<meeting_place<Sum>>(cut_segments);
   scratch_lease lease(call, layout.bytes(), 0);
   const auto long_blocks =
       static_cast<int>(lesser<index_t>(capacity, kernel::resident_blocks(call)));
@@ -167,29 +146,16 @@ void sum_ragged(const gpu_call& call, const ragged_segments& segments, const Ter
   lease.finish_queued();
 }
 
-// The same for offsets that are known to be good, and segments to be short.
-template <class Sum, class Terms>
-void sum_known_short(const gpu_call& call, const ragged_segments& segments, const Terms& terms,
-                     segment_output<Sum> out) {
-  if (segments.count() == 0) return;
-  const ragged_groups groups = groups_for(call, segments);
-  with_overflow_record<Sum>(call, [&](fault* record) {
-    launcher<short_ragged_kernel<Sum, Terms>>::launch(
-        call, blocks_for_groups(segments.count(), groups.shift), terms, segments, groups, out,
-        record);
-  });
-}
-
 template <class F>
 struct flat_terms {
   F f;
   TALLY_DETAIL_DEVICE auto operator()(index_t /*segment*/, index_t i) const { return f(i); }
 };
 
-template <class Term, class F>
-void sum_segments_on_gpu(gpu on, const ragged_segments& segments, const F& f, sum_t<Term>* out) {
+template <class Sum, class F>
+void sum_segments_on_gpu(gpu on, const ragged_segments& segments, const F& f, Sum* out) {
   const gpu_call call(on, segmented_sum_name);
-  sum_ragged<Term>(call, segments, flat_terms<F>{f}, {out});
+  sum_ragged<Sum>(call, segments, flat_terms<F>{f}, {out});
 }
 
 }  // namespace tally::detail

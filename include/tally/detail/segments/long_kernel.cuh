@@ -11,6 +11,11 @@ namespace tally::detail {
 // busy.
 inline constexpr int piece_batch = 8;
 
+// Kernels find this for themselves. Given it as an argument, nvcc may spell it by an alias that
+// holds a lambda's type, and then fail to compile its own stub.
+template <class Terms>
+using term_in = std::remove_cvref_t<decltype(std::declval<const Terms&>()(index_t{}, index_t{}))>;
+
 // Where the pieces of one segment meet. It is all zeros between segments.
 template <class Sum>
 struct meeting_place {
@@ -43,9 +48,9 @@ TALLY_DETAIL_DEVICE bool meet_other_pieces(long_sum<Sum>& sum, const segment_pie
 }
 
 // The whole block calls it.
-template <class Term, class Source>
-TALLY_DETAIL_DEVICE void sum_piece(const Source& source, const segment_piece<sum_t<Term>>& piece,
-                                   const segment_output<sum_t<Term>>& out, fault* record) {
+template <class Term, class Sum, class Source>
+TALLY_DETAIL_DEVICE void sum_piece(const Source& source, const segment_piece<Sum>& piece,
+                                   const segment_output<Sum>& out, fault* record) {
   using collector_type = block_sum_for<Term, warp_lanes, Source::streamed>;
   __shared__ typename collector_type::storage shared;
   collector_type collector(shared);
@@ -56,7 +61,7 @@ TALLY_DETAIL_DEVICE void sum_piece(const Source& source, const segment_piece<sum
   if (piece.pieces > 1 && !meet_other_pieces(shared.sum, piece)) return;
   if (threadIdx.x >= warp_lanes) return;
   if (threadIdx.x == 0) {
-    shared.sum.raise(long_sum<sum_t<Term>>::terms);
+    shared.sum.raise(long_sum<Sum>::terms);
     if (out.adds) enter(out.sums[piece.segment], shared.sum);
   }
   __syncwarp();
@@ -95,13 +100,14 @@ struct uniform_pieces {
   }
 };
 
-template <class Term, class Terms>
+template <class Sum, class Terms>
 __global__ void __launch_bounds__(block_threads)
-    long_uniform_kernel(Terms terms, uniform_pieces<sum_t<Term>> pieces, index_t first_piece,
-                        sum_t<Term>* out, fault* record) {
+    long_uniform_kernel(Terms terms, uniform_pieces<Sum> pieces, index_t first_piece, Sum* out,
+                        fault* record) {
   const auto piece = pieces[first_piece + blockIdx.x];
-  sum_piece<Term>(index_source<terms_in_segment<Terms>, piece_batch>{{terms, piece.segment}}, piece,
-                  {out, false}, record);
+  sum_piece<term_in<Terms>>(
+      index_source<terms_in_segment<Terms>, piece_batch>{{terms, piece.segment}}, piece,
+      {out, false}, record);
 }
 
 }  // namespace tally::detail

@@ -33,10 +33,6 @@ struct ragged_segments {
     return !offsets.is_below(segment.last, terms + 1) || segment.last < segment.first;
   }
 
-  [[nodiscard]] TALLY_DETAIL_INLINE bool is_good(range segment) const {
-    return segment.first >= 0 && !ends_badly(segment);
-  }
-
   // For the first bad position.
   [[nodiscard]] TALLY_DETAIL_INLINE fault fault_at(index_t position) const {
     const int128 offset = offsets.true_value(position);

@@ -35,7 +35,7 @@ TALLY_DETAIL_DEVICE warp_table<Sum>* table_for(const lane_group& group, int leng
 template <class Sum, class Terms>
 TALLY_DETAIL_DEVICE rounded<Sum> sum_in_group(const Terms& terms, index_t segment, index_t first,
                                               int length, const lane_group& group, const Sum* old) {
-  using term = decltype(terms(segment, first));
+  using term = std::remove_cvref_t<decltype(terms(segment, first))>;
   notes_for<Sum, term> notes;
   lane_sum sum(notes, table_for<Sum>(group, length));
   const Sum old_term[] = {old != nullptr ? *old : Sum{}};
@@ -89,18 +89,17 @@ struct ragged_groups {
 };
 
 // Each group takes a segment. The whole warp then takes, in turn, those that are far longer than
-// the mean. The offsets may be bad, and it asks whether it `may_write()` as late as it can.
-template <class Sum, class Terms, class MayWrite>
+// the mean.
+template <class Sum, class Terms>
 TALLY_DETAIL_DEVICE void sum_short_ragged(const Terms& terms, const ragged_segments& segments,
                                           unsigned block, ragged_groups groups,
-                                          const MayWrite& may_write, const segment_output<Sum>& out,
-                                          fault* record) {
+                                          const segment_output<Sum>& out, fault* record) {
   // Its terms, or -1 if it is not this function's to sum.
   const auto length_of = [&](index_t segment, index_t& first) {
-    const range all = segment < segments.count() ? segments.terms_of(segment) : range{-1, -1};
+    if (segment >= segments.count()) return -1;
+    const range all = segments.terms_of(segment);
     first = all.first;
-    return segments.is_good(all) && all.size() <= groups.longest ? static_cast<int>(all.size())
-                                                                 : -1;
+    return all.size() <= groups.longest ? static_cast<int>(all.size()) : -1;
   };
   const auto take = [&](const auto& segment, int longest, const lane_group& group) {
     index_t first = 0;
@@ -109,7 +108,7 @@ TALLY_DETAIL_DEVICE void sum_short_ragged(const Terms& terms, const ragged_segme
     const bool writes = group.leads() && length >= (out.adds ? 1 : 0);
     const rounded<Sum> total = sum_in_group<Sum>(
         terms, 0, first, length, group, writes && out.adds ? out.sums + segment() : nullptr);
-    if (writes && may_write()) store_or_report(total, out.sums[segment()], record);
+    if (writes) store_or_report(total, out.sums[segment()], record);
   };
   // The loops need every register, so each use of the segment's number works it out again.
   const auto own = [&] { return segment_in_block(block, groups.shift); };
@@ -128,14 +127,6 @@ TALLY_DETAIL_DEVICE void sum_short_ragged(const Terms& terms, const ragged_segme
     };
     take(next, groups.longest, whole_warp());
   }
-}
-
-// For offsets that are known to be good, and segments to be short.
-template <class Sum, class Terms>
-__global__ void __launch_bounds__(block_threads, segment_blocks_resident)
-    short_ragged_kernel(Terms terms, ragged_segments segments, ragged_groups groups,
-                        segment_output<Sum> out, fault* record) {
-  sum_short_ragged(terms, segments, blockIdx.x, groups, [] { return true; }, out, record);
 }
 
 }  // namespace tally::detail
