@@ -7,6 +7,7 @@ export TALLY_TEST_REQUIRE_GPU=1
 # Some tests run out of memory on purpose, and gpu_deaths fault on purpose.
 sanitize=(compute-sanitizer --report-api-errors no --error-exitcode 1)
 "${sanitize[@]}" --tool memcheck "$tests" --gtest_brief=1 --gtest_filter='*gpu*-gpu_deaths.*'
+"${sanitize[@]}" --tool memcheck "$(dirname "$tests")/child_kernel_tests" --gtest_brief=1
 
 # racecheck does its work on the host, so it gets a process for each core. It would take hours over
 # the long tests. It waits for each launch, so it cannot run one that holds its stream, and it loses

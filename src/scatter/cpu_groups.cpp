@@ -1,6 +1,9 @@
 // The counting sort on the CPU.
 #include "scatter/cpu_groups.hpp"
 
+#include <sys/mman.h>
+
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -39,6 +42,13 @@ void group(cpu on, const target_list& list, const IsWanted& is_wanted, void* off
 }
 
 }  // namespace
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) == nullptr) return;
+  // It is only advice, which a system without them refuses.
+  static_cast<void>(madvise(memory, bytes - (bytes % huge_page), MADV_HUGEPAGE));
+}
 
 void require_good_targets(cpu on, const target_list& list) {
   const auto bad = first_index(on, list.targets.size, array_grain,

@@ -15,6 +15,9 @@ void require_good_targets(cpu on, const target_list& list);
 void group_some_on_cpu(cpu on, const target_list& list, const bool* wanted, void* offsets,
                        void* order);
 
+// For fresh memory that is used once and at random, where page faults and TLB misses would dominate.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 // Cuts the terms into parts, and gives each part a cell for every target. A part has at least
 // `least_terms`, which bounds the memory whatever the thread count.
 template <class Cell>
@@ -26,6 +29,7 @@ class part_table {
         parts_(std::clamp<index_t>(list.targets.size / std::max(array_grain, least_terms), 1,
                                    thread_count(on))),
         cells_(on, parts_ * row_length()) {
+    prefer_huge_pages(cells_.data(), static_cast<std::size_t>(cells_.size()) * sizeof(Cell));
     for_each_chunk(on, cells_.size(), array_grain, [&](range cells) {
       std::fill_n(cells_.data() + cells.first, cells.size(), start);
     });
