@@ -54,11 +54,11 @@ if(TALLY_HAS_CUDA)
                                        scatter/gpu_test.cpp)
   target_link_libraries(library_tests PRIVATE CUDA::cudart_static)
   # Apart, so that the other tests show that nothing else needs relocatable device code.
-  add_executable(child_kernel_tests reduce/child_kernel_test.cu)
+  add_executable(child_kernel_tests reduce/child_kernel_test.cu reduce/in_kernel_test.cu)
   set_target_properties(child_kernel_tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
   target_link_libraries(child_kernel_tests PRIVATE test_support GTest::gmock_main)
   tally_strict_warnings(child_kernel_tests)
-  gtest_discover_tests(child_kernel_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(child_kernel_tests TEST_PREFIX relocatable. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()
 
 # Tests ask for more memory than there is, and expect to be told.

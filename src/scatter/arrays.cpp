@@ -21,8 +21,8 @@ void array_scatters<T>::add(any on, span<const T> values, const index_array& tar
 }
 
 template <class T>
-void array_scatters<T>::add(const plan_state& plan, span<const T> values, span<sum_t<T>> out) {
-  const any on = plan.on();
+void array_scatters<T>::add(any on, const plan_state& plan, span<const T> values,
+                            span<sum_t<T>> out) {
   const argument_checks check(on, plan_name);
   check.sized({"values", values}, plan.check(on, 1, {{"out", out}}), "one for each target");
   check.input({"values", values}, {"out", out});

@@ -15,7 +15,8 @@ void require_good_targets(cpu on, const target_list& list);
 void group_some_on_cpu(cpu on, const target_list& list, const bool* wanted, void* offsets,
                        void* order);
 
-// For fresh memory that is used once and at random, where page faults and TLB misses would dominate.
+// For fresh memory that is used once and at random, where page faults and TLB misses would
+// dominate.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
 // Cuts the terms into parts, and gives each part a cell for every target. A part has at least

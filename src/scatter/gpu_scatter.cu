@@ -102,6 +102,38 @@ TALLY_DETAIL_DEVICE bool settle_odd_term([[maybe_unused]] T value, decoded& x, s
   return !x.negative || x.magnitude != 0 || decode(old).is_nan();
 }
 
+// Atomics on one address take turns, so a lane holds back the digits for a target that keeps
+// coming.
+class held_digit {
+ public:
+  TALLY_DETAIL_DEVICE void add(index_t target, std::int64_t& word, std::int64_t digit) {
+    if (target == target_) {
+      digit_ += digit;
+      patience_ = misses_for_a_hit;
+    } else if (patience_ > 0) {
+      --patience_;
+      if (digit != 0) atomic_add(word, digit);
+    } else {
+      flush();
+      target_ = target;
+      word_ = &word;
+      digit_ = digit;
+    }
+  }
+
+  TALLY_DETAIL_DEVICE void flush() const {
+    if (digit_ != 0) atomic_add(*word_, digit_);
+  }
+
+ private:
+  static constexpr int misses_for_a_hit = 64;
+
+  index_t target_ = -1;
+  std::int64_t* word_ = nullptr;
+  std::int64_t digit_ = 0;
+  int patience_ = 0;
+};
+
 // A warp packs the terms that lie in the window into shared memory, and then gives each of them a
 // lane for each limb.
 template <class T>
@@ -123,6 +155,7 @@ __global__ void __launch_bounds__(block_threads)
   const int lane = whole_warp().rank;
   const int limb = lane & ((1 << table.limb_shift) - 1);
   const index_t count = list.targets.size;
+  held_digit held;
   constexpr index_t tile = index_t{block_warps} * in_warp;
   for (index_t first = blockIdx.x * tile + index_t{threadIdx.x / warp_lanes} * in_warp;
        first < count; first += gridDim.x * tile) {
@@ -148,10 +181,11 @@ __global__ void __launch_bounds__(block_threads)
       if (!settle_odd_term(value, x, out[target], limb == 0)) continue;
       const std::int64_t digit = table.digit_of(x, limb);
       const index_t place = ((first + k) & (table.copies - 1)) * table.targets + target;
-      if (digit != 0) atomic_add(table.words[(place << table.limb_shift) + limb], digit);
+      held.add(target, table.words[(place << table.limb_shift) + limb], digit);
     }
     __syncwarp();
   }
+  held.flush();
 }
 
 // Adds the other copies to the first. Its indices are the words of up to `ways` copies.

@@ -133,6 +133,8 @@ class Commands(Consumer):
             ("scatter_add(cpu{}, x, i, f)", "the type that tally::sum returns"),
             ("segmented_sum(cpu{}, x, f, x)", "32- or 64-bit integers"),
             ("scatter_plan().add([](index_t) { return 1.0; }, x, x)", "as many arrays"),
+            ("scatter_add(cpu{}, x, i, std::vector<double>(2))", "temporary"),
+            ("bins<double>().view().add(-0.5, 1.0)", "integer"),
         ]:
             code = f"void g(span<double> x, span<float> f, span<int> i) {{ {call}; }}"
             done = self.attempt(self.tally, "c++", "-c", self.write("a.cpp", code))

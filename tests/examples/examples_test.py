@@ -35,7 +35,7 @@ class Hydro(unittest.TestCase):
         self.assertAlmostEqual(float(self.serial["energy"]), 1 + 1e-9, delta=1e-12)
 
     def test_the_shock_is_where_sedov_s_solution_puts_it(self):
-        # The box is one octant of a blast of 8 units. For gamma = 1.4, R = 1.033 (E t^2 / rho)^(1/5).
+        # The box is an octant of a blast of 8 units. At gamma 1.4, R = 1.033 (E t^2 / rho)^(1/5).
         radius = 1.033 * (8 * float(self.serial["time"]) ** 2) ** 0.2
         self.assertAlmostEqual(float(self.serial["shock radius"]), radius, delta=1.5 / 24)
 

@@ -1,4 +1,4 @@
-// Sums in kernels that the GPU itself launches, which needs relocatable device code.
+// Sums in kernels that the GPU itself launches, and beside them, in relocatable device code.
 #include "support/back_ends.hpp"
 #include "support/groups.hpp"
 
@@ -44,6 +44,17 @@ TALLY_GPU_TEST(gpu_child_kernels, match_mpfr) {
   std::vector<double> rounded;
   for (const accumulator<double>& sum : merged.to_host()) rounded.push_back(sum.value());
   EXPECT_TRUE(are_sums_of(rounded, all));
+}
+
+TALLY_GPU_TEST(gpu_child_kernels, leave_segments_and_plans_working) {
+  const gpu on;
+  buffer<double> out(on, 2);
+  segmented_sum(on, 2, 3, TALLY_LAMBDA((index_t, index_t) { return 1.0; }), out);
+  EXPECT_THAT(out.to_host(), testing::Each(3));
+  const auto quarter = TALLY_LAMBDA((index_t) { return product(0.5, 0.5); });
+  segmented_sum(on, 8, quarter, buffer<int>(on, {0, 4, 8}), out);
+  scatter_plan(on, buffer<int>(on, {1, 0}), 2).add(quarter, out);
+  EXPECT_THAT(out.to_host(), testing::Each(1.25));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Sums inside kernels of the test's own.
+// Sums inside kernels of the test's own. One with a single sum must fit any block without launch
+// bounds.
 #include "support/back_ends.hpp"
 #include "support/groups.hpp"
 #include "support/oracle.hpp"
@@ -16,13 +17,18 @@ __device__ index_t rank_in_grid() {
 }
 
 template <class T>
-__global__ void __launch_bounds__(1024) sum_warps(const T* x, T* out) {
+__global__ void sum_warps(const T* x, T* out) {
   out[rank_in_grid()] = warp_sum(x[rank_in_grid()]);
 }
 
-// The first call shows that one leaves nothing behind for the next.
 template <class T>
-__global__ void __launch_bounds__(1024) sum_blocks(const T* x, T* out) {
+__global__ void sum_blocks(const T* x, T* out) {
+  out[rank_in_grid()] = block_sum(x[rank_in_grid()]);
+}
+
+// One call must leave nothing behind for the next.
+template <class T>
+__global__ void __launch_bounds__(1024) sum_blocks_twice(const T* x, T* out) {
   out[rank_in_grid()] = block_sum(-x[rank_in_grid()]);
   out[rank_in_grid()] = block_sum(x[rank_in_grid()]);
 }
@@ -61,6 +67,7 @@ TALLY_GPU_TEST(gpu_kernels, sum_warps_and_blocks_of_any_shape) {
     check_shape<float>(shape, 32, sum_warps<float>);
     check_shape<double>(shape, threads, sum_blocks<double>);
     check_shape<float>(shape, threads, sum_blocks<float>);
+    check_shape<double>(shape, threads, sum_blocks_twice<double>);
   }
 }
 
@@ -95,22 +102,23 @@ TALLY_GPU_TEST(gpu_kernels, merge_blocks_into_one_accumulator) {
   }
 }
 
-// The first thread's terms cancel only with the last's.
-__global__ void sum_accumulators(double* out) {
+// Some threads' terms are past the range of a double, and cancel only with their neighbours'.
+__global__ void __launch_bounds__(1024) sum_accumulators(double* out) {
   accumulator<double> mine;
   mine += threadIdx.x;
-  if (threadIdx.x == 0) mine += product(1e300, 1e300);
-  if (threadIdx.x == blockDim.x - 1) mine += product(-1e300, 1e300);
+  if (threadIdx.x % 16 < 2) mine += product(threadIdx.x % 16 == 0 ? 1e300 : -1e300, 1e300);
   const double of_warp = warp_sum(mine);
   const double of_block = block_sum(mine);
-  out[threadIdx.x] = of_warp;
-  out[blockDim.x + threadIdx.x] = of_block;
+  out[threadIdx.x] = of_warp - warp_sum(product(1.0, 1.0 * threadIdx.x)) + of_block;
 }
 
 TALLY_GPU_TEST(gpu_kernels, sum_the_threads_own_accumulators) {
-  buffer<double> out(gpu{}, 40);
-  sum_accumulators<<<1, 20>>>(out.data());
-  EXPECT_THAT(out.to_host(), Each(190));
+  for (const unsigned threads : {20U, 1024U}) {
+    buffer<double> out(gpu{}, threads);
+    sum_accumulators<<<1, threads>>>(out.data());
+    ASSERT_EQ(cudaGetLastError(), cudaSuccess);
+    EXPECT_THAT(out.to_host(), Each(threads * (threads - 1) / 2));
+  }
 }
 
 // Partial sums pass 2^64 and come back.

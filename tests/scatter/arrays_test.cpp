@@ -204,7 +204,7 @@ TALLY_TEST(scatters, by_one_plan_may_come_from_several_threads_at_once) {
     for (std::vector<double>& result : results) {
       threads.emplace_back([&] {
         buffer out(on, old);
-        plan.add(values, out);
+        plan.add(on.is_gpu() ? on : cpu{.threads = 2}, values, out);
         result = out.to_host();
       });
     }

@@ -119,7 +119,8 @@ TALLY_TEST(binned, sums_refuse_a_bin_out_of_range) {
   for_each(on, 1, add);
   const bins<double> moved = std::move(sums);
   EXPECT_THAT(rounded(on, moved), ElementsAre(0, 0, 1));
-  EXPECT_THAT([&] { moved.round_to(buffer<double>(on, 2)); }, names("2 elements, and needs 3"));
+  EXPECT_THAT([&] { moved.round_to(buffer<double>(on, 2).view()); },
+              names("2 elements, and needs 3"));
   EXPECT_THAT([&] { bins<double>(on, -1); }, names("-1"));
   EXPECT_THAT([&] { bins<double>(on, 1e15); }, fails_with(failure::out_of_memory, "memory"));
   EXPECT_TRUE(bins<double>(on, 0).to_host().empty());

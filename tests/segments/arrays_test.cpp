@@ -60,7 +60,7 @@ TALLY_TEST(ragged_segments, may_be_empty_or_absent) {
   EXPECT_TRUE(sums_match(on, groups<double>(70'000)));
   EXPECT_TRUE(sums_match(on, groups<double>()));
   const buffer<float> none(on, 0);
-  segmented_sum(on, none, buffer<int>(on, 0), buffer<float>(on, 0));
+  segmented_sum(on, none, buffer<int>(on, 0), span<float>());
   synchronize(on);
 }
 

@@ -119,8 +119,28 @@ TALLY_TEST(lambda_segments, call_once_for_each_term) {
       const double sizes[] = {0x1p300, 0x1p150, 1, -0x1p300, -0x1p150, -1};
       return sizes[i % 6];
     });
-    segmented_sum(on, segments, length, visit, buffer<double>(on, segments));
+    buffer<double> out(on, segments);
+    segmented_sum(on, segments, length, visit, out);
     EXPECT_THAT(visits.to_host(), Each(1));
+  }
+}
+
+TALLY_TEST(lambda_segments, take_ranges_for_counts) {
+  for (const index_t length : {3, 100, 70'001}) {
+    for (const index_t first : {index_t{-50}, (index_t{1} << 32) - 2, INT64_MAX - length}) {
+      const range indices{first, first + length};
+      buffer<std::int64_t> out(on, 2);
+      segmented_sum(
+          on, {-7, -5}, indices,
+          TALLY_LAMBDA((index_t s, index_t i) { return s * (i - first + 1); }), out);
+      const index_t triangle = length * (length + 1) / 2;
+      EXPECT_THAT(out.to_host(), ElementsAre(-7 * triangle, -6 * triangle));
+      segmented_sum(
+          on, indices,
+          TALLY_LAMBDA((index_t i) { return i - first + 1; }), buffer<index_t>(on, {0, 2, length}),
+          out);
+      EXPECT_THAT(out.to_host(), ElementsAre(3, triangle - 3));
+    }
   }
 }
 

@@ -17,9 +17,13 @@ class bins_view {
   /// Adds whatever an `accumulator<T>` takes, from any number of threads at once. A bin out of
   /// range adds nothing. The CPU then throws; for a GPU, the next `synchronize` on the bins'
   /// executor does.
-  template <class Term>
-  TALLY_DETAIL_INLINE void add(index_t bin, const Term& term) const {
-    table_.add(bin, term);
+  template <class Bin, class Term>
+  TALLY_DETAIL_INLINE void add(Bin bin, const Term& term) const {
+    static_assert(
+        !std::is_floating_point_v<Bin>,
+        "a bin's number is an integer: convert it yourself, after std::floor if it may be "
+        "negative");
+    table_.add(static_cast<index_t>(bin), term);
   }
 
  private:
@@ -45,7 +49,7 @@ class bins {
   /// as `segmented_sum` does, and on a GPU does not block.
   template <array Out>
   void round_to(Out&& out) const {
-    store_.round_to(detail::output_span<T>(out));
+    store_.round_to(detail::output_span<T, Out>(out));
   }
 
   /// The sums so far, not yet rounded. It blocks.

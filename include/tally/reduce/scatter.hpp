@@ -59,9 +59,12 @@ class scatter_plan {
     requires(!array<F> && !executor<F>)
   void add(const F& f, Outs&&... outs) const;
 
-  /// The same on other threads or another stream of the plan's device. With `tally::cpu`, `f` may
-  /// be a plain lambda under nvcc too.
+  /// Each again, on other threads or another stream of the plan's device. With `tally::cpu`, `f`
+  /// may be a plain lambda under nvcc too.
+  template <array Values, array Out>
+  void add(any on, const Values& values, Out&& out) const;
   template <executor On, class F, array... Outs, class Compiler = detail::compiler_tag>
+    requires(!array<F>)
   void add(On on, const F& f, Outs&&... outs) const;
 
  private:

@@ -13,9 +13,10 @@
 
 namespace tally::inline TALLY_DETAIL_COMPILER {
 
-/// `out[s]` is the sum of `f(s, i)` for `0 <= i < length`.
+/// `out[s]` is the sum of `f(s, i)` for `0 <= i < length`. Either count may be a range, and
+/// then `out[0]` is for its first segment.
 template <executor On, class F, array Out>
-void segmented_sum(On on, detail::whole_count segments, detail::whole_count length, const F& f,
+void segmented_sum(On on, detail::index_set segments, detail::index_set length, const F& f,
                    Out&& out);
 
 /// `out[s]` is the sum of `values[i]` for `offsets[s] <= i < offsets[s + 1]`, as in a CSR matrix.
@@ -23,9 +24,9 @@ void segmented_sum(On on, detail::whole_count segments, detail::whole_count leng
 template <array Values, array Offsets, array Out>
 void segmented_sum(any on, const Values& values, const Offsets& offsets, Out&& out);
 
-/// The same, for `count` terms `f(i)`. It is called only for those that lie in a segment.
+/// The same, with `f(i)` over `indices` for the values. It is called only for those in a segment.
 template <executor On, class F, array Offsets, array Out>
-void segmented_sum(On on, detail::whole_count count, const F& f, const Offsets& offsets, Out&& out);
+void segmented_sum(On on, detail::index_set indices, const F& f, const Offsets& offsets, Out&& out);
 
 }  // namespace tally::inline TALLY_DETAIL_COMPILER
 

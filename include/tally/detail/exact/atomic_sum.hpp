@@ -73,6 +73,7 @@ class atomic_sum {
   }
 
   TALLY_DETAIL_HOST_DEVICE __attribute__((noinline)) static void carry_from(layout& sum, int limb) {
+    TALLY_DETAIL_ROLLED
     for (; limb + 1 < layout::limb_count; ++limb) {
       const std::int64_t taken = exchange(sum.word[limb], 0);
       fetch_add(sum.word[limb], taken & digit_mask);
@@ -106,6 +107,7 @@ struct inside_accumulator {
 
 template <class Sum, class Sink>
 TALLY_DETAIL_INLINE void enter(const accumulator<Sum>& other, Sink& sink) {
+  TALLY_DETAIL_ROLLED
   for (int k = 0; k < long_sum<Sum>::word_count; ++k) {
     enter_word(k, inside_accumulator::sum(other).word[k], sink);
   }

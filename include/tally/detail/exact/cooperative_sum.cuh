@@ -31,8 +31,7 @@ template <class Sum, class Term>
 TALLY_DETAIL_DEVICE Sum sum_over_warp(const Term& term) {
   notes_for<Sum, Term> notes;
   lane_sum sum(notes);
-  const Term terms[] = {term};
-  sum.add(terms);
+  sum.add_one(term);
   const lane_group warp = this_warp();
   const rounded<Sum> total = sum.finish(warp);
   return __shfl_sync(warp.mask, warp.leads() ? value_of(total) : Sum{}, 0);
@@ -54,6 +53,7 @@ class cooperative_sum {
 
   TALLY_DETAIL_DEVICE explicit cooperative_sum(storage& shared)
       : shared_(&shared), spill_{&shared.spilled} {
+    TALLY_DETAIL_ROLLED
     for (int k = rank_in_block(); k < layout::word_count; k += block_size()) {
       shared.spilled.word[k] = 0;
     }
@@ -86,6 +86,7 @@ class cooperative_sum {
     }
     __syncthreads();
     const atomic_sum<Sum> sink(inside_accumulator::sum(total));
+    TALLY_DETAIL_ROLLED
     for (int k = rank_in_block(); k < layout::word_count; k += block_size()) {
       enter_word(k, shared_->spilled.word[k], sink);
     }

@@ -18,15 +18,13 @@ class lane_sum {
 
   template <class Term, int Count>
   TALLY_DETAIL_DEVICE void add(const Term (&terms)[Count]) {
-    if constexpr (parts_in<Term> > 0) {
-      short_sum<Sum> next = held_;
-      bool exact = true;
-      TALLY_DETAIL_UNROLL
-      for (const Term& x : terms) exact &= next.try_add(x);
-      if (exact) {
-        held_ = next;
-        return;
-      }
+    short_sum<Sum> next = held_;
+    bool exact = true;
+    TALLY_DETAIL_UNROLL
+    for (const Term& x : terms) exact &= next.try_add(x);
+    if (exact) {
+      held_ = next;
+      return;
     }
     typename spill_notes<Sum, Parts>::template batch<Term, Count> copy;
     TALLY_DETAIL_UNROLL
@@ -35,12 +33,21 @@ class lane_sum {
     has_notes_ = true;
   }
 
+  template <class Term>
+  TALLY_DETAIL_DEVICE void add_one(const Term& term) {
+    if constexpr (parts_in<Term> == 0) {
+      notes_->add(has_notes_, term);
+      has_notes_ = true;
+    } else {
+      const Term terms[] = {term};
+      add(terms);
+    }
+  }
+
   // The whole warp calls it, once. The result stands in the leader of a group that had a term.
   TALLY_DETAIL_DEVICE rounded<Sum> finish(const lane_group& group) {
-    group.gather(held_, [&](short_sum<Sum>& /*held*/, const short_sum<Sum>& other) {
-      const short_sum<Sum> terms[] = {other};
-      add(terms);
-    });
+    group.gather(held_,
+                 [&](short_sum<Sum>& /*held*/, const short_sum<Sum>& other) { add_one(other); });
     if (group.any_in_warp(has_notes_)) return notes_->finish(has_notes_, table_, held_, group);
     return held_.settle({}).total;
   }

@@ -52,6 +52,7 @@ TALLY_DETAIL_HOST_DEVICE leading_bits leading_bits_of(const long_sum<T>& sum, li
   constexpr int128 enough = int128{1} << 90;
   int128 top = 0;
   int next = used.high;
+  TALLY_DETAIL_ROLLED
   while (next > used.low && -enough < top && top < enough) {
     top = top * (int128{1} << digit_bits) + sum.word[--next];
   }

@@ -27,6 +27,7 @@ template <class Sum>
 TALLY_DETAIL_DEVICE limb_range used_limbs(const long_sum<Sum>& sum, const lane_group& warp) {
   constexpr int limb_count = long_sum<Sum>::limb_count;
   limb_range used{limb_count, 0};
+  TALLY_DETAIL_ROLLED
   for (int first = 0; first < limb_count; first += warp.size) {
     const int limb = first + warp.rank;
     const auto lanes = static_cast<int>(

@@ -6,6 +6,14 @@
 #include <tally/detail/exact/short_sum.hpp>
 #include <tally/detail/exact/warp_table.cuh>
 
+// With -rdc=true a function that is out of line is compiled alone, and takes more registers than a
+// kernel with 1,024 threads has.
+#if defined(__CUDACC_RDC__)
+#define TALLY_DETAIL_RARE TALLY_DETAIL_DEVICE
+#else
+#define TALLY_DETAIL_RARE __device__ __attribute__((noinline))
+#endif
+
 namespace tally::detail {
 
 // Without a warp_table, a lane may add this many terms, and then one that is no product.
@@ -26,18 +34,13 @@ class spill_notes {
   // The first call to touch the notes says that they are not yet `in_use`. The table is null, or
   // cleared for a group that is the whole warp.
   template <class Term, int Count>
-  __device__ __attribute__((noinline)) short_sum<Sum> add(bool in_use, warp_table<Sum>* table,
-                                                          short_sum<Sum> held,
-                                                          batch<Term, Count> terms) {
+  TALLY_DETAIL_RARE short_sum<Sum> add(bool in_use, warp_table<Sum>* table, short_sum<Sum> held,
+                                       batch<Term, Count> terms) {
     writer spill = open(in_use, table);
     // Shifting the terms down keeps them in registers, with one copy of the loop's body.
     TALLY_DETAIL_ROLLED
     for (int turn = 0; turn < Count; ++turn) {
-      if constexpr (std::is_same_v<Term, accumulator<Sum>>) {
-        spill(terms.term[0]);
-      } else {
-        held.add(terms.term[0], spill);
-      }
+      held.add(terms.term[0], spill);
       TALLY_DETAIL_UNROLL
       for (int k = 1; k < Count; ++k) terms.term[k - 1] = terms.term[k];
     }
@@ -45,9 +48,15 @@ class spill_notes {
     return held;
   }
 
+  TALLY_DETAIL_DEVICE void add(bool in_use, const accumulator<Sum>& term) {
+    writer spill = open(in_use, nullptr);
+    spill(term);
+    so_far_ = spill.so_far;
+  }
+
   // The whole warp calls it. Only a leader's short sum counts.
-  __device__ __attribute__((noinline)) rounded<Sum> finish(bool in_use, warp_table<Sum>* table,
-                                                           short_sum<Sum> held, lane_group group) {
+  TALLY_DETAIL_RARE rounded<Sum> finish(bool in_use, warp_table<Sum>* table, short_sum<Sum> held,
+                                        lane_group group) {
     const writer spill = open(in_use, table);
     doubt spilled = spill.so_far.spilled;
     group.gather(spilled, [](doubt& mine, const doubt& other) { mine.merge(other); });
@@ -109,7 +118,7 @@ class spill_notes {
   }
 
   template <class Term>
-  __device__ __attribute__((noinline)) void file(bool has_filed, Term x) {
+  TALLY_DETAIL_RARE void file(bool has_filed, const Term& x) {
     if (!has_filed) filed_.clear();
     enter(x, filed_);
   }

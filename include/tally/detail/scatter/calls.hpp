@@ -18,7 +18,7 @@ namespace tally::detail {
 template <class T>
 struct TALLY_API array_scatters {
   static void add(any on, span<const T> values, const index_array& targets, span<sum_t<T>> out);
-  static void add(const plan_state& plan, span<const T> values, span<sum_t<T>> out);
+  static void add(any on, const plan_state& plan, span<const T> values, span<sum_t<T>> out);
 };
 
 inline namespace TALLY_DETAIL_COMPILER {
@@ -59,15 +59,15 @@ void add_planned_on_cpu(cpu on, const plan_state& plan, index_t elements, const 
 }
 
 template <executor On, class F, class... Outs>
-void add_planned(On on, const plan_state& plan, const F& f, Outs&... outs) {
+void add_planned(On on, const plan_state& plan, const F& f, Outs&&... outs) {
   using result = term_of<F>;
   using yield = yield_of<result>;
   using sum_type = sum_t<typename yield::term>;
   static_assert(yield::arrays == sizeof...(Outs),
                 "a plan's function must return terms for as many arrays as there are outputs");
   const index_t elements =
-      plan.check(on, yield::targets, {named_array("out", output_span<sum_type>(outs))...});
-  sum_type* const sums[] = {output_span<sum_type>(outs).data()...};
+      plan.check(on, yield::targets, {named_array("out", output_span<sum_type, Outs>(outs))...});
+  sum_type* const sums[] = {output_span<sum_type, Outs>(outs).data()...};
   on_back_end(on, [&]<class BackEnd>(BackEnd where) {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
       add_planned_on_cpu<result>(where, plan, elements, host_half(f), sums);
@@ -88,7 +88,7 @@ template <array Values, array Targets, array Out>
 void scatter_add(any on, const Values& values, const Targets& targets, Out&& out) {
   detail::array_scatters<detail::compiled_t<Values>>::add(
       on, detail::compiled_span(values), detail::index_array_of(targets),
-      detail::output_span<sum_t<element_t<Values>>>(out));
+      detail::output_span<sum_t<element_t<Values>>, Out>(out));
 }
 
 template <array Targets>
@@ -109,19 +109,26 @@ inline const detail::plan_state& scatter_plan::state() const {
 
 template <array Values, array Out>
 void scatter_plan::add(const Values& values, Out&& out) const {
+  add(state().on(), values, std::forward<Out>(out));
+}
+
+template <array Values, array Out>
+void scatter_plan::add(any on, const Values& values, Out&& out) const {
   detail::array_scatters<detail::compiled_t<Values>>::add(
-      state(), detail::compiled_span(values), detail::output_span<sum_t<element_t<Values>>>(out));
+      on, state(), detail::compiled_span(values),
+      detail::output_span<sum_t<element_t<Values>>, Out>(out));
 }
 
 template <class F, array... Outs, class Compiler>
   requires(!array<F> && !executor<F>)
 void scatter_plan::add(const F& f, Outs&&... outs) const {
-  detail::add_planned(state().on(), state(), f, outs...);
+  detail::add_planned(state().on(), state(), f, std::forward<Outs>(outs)...);
 }
 
 template <executor On, class F, array... Outs, class Compiler>
+  requires(!array<F>)
 void scatter_plan::add(On on, const F& f, Outs&&... outs) const {
-  detail::add_planned(on, state(), f, outs...);
+  detail::add_planned(on, state(), f, std::forward<Outs>(outs)...);
 }
 
 }  // namespace tally

@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(block_threads, segment_blocks_resident)
   std::uint32_t first = exists ? offsets[target] : 0;
   int left = exists ? static_cast<int>(offsets[target + 1] - first) : 0;
   const bool writes = left > 0;
-  const sum_type old[] = {writes ? out[target] : sum_type{}};
+  const sum_type old = writes ? out[target] : sum_type{};
   notes_for<sum_type, Term> notes;
   lane_sum sum(notes);
   for (; left > 0; left -= 8, first += 8) {
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(block_threads, segment_blocks_resident)
     gather_batch(terms, first, lesser(left, 8), batch);
     sum.add(batch);
   }
-  sum.add(old);
+  sum.add_one(old);
   const rounded<sum_type> total = sum.finish(group_of(1));
   if (writes) store_or_report(total, out[segment_in_block(blockIdx.x, 0)], record);
 }

@@ -40,11 +40,15 @@ index_array index_array_of(const Array& indices) {
   return {all.data(), all.size(), sizeof(element) == 8, std::is_signed_v<element>};
 }
 
+// `Out` is as a forwarding reference deduced it.
 template <class Sum, class Out>
-span<Sum> output_span(Out& out) {
+span<Sum> output_span(std::remove_reference_t<Out>& out) {
   using element = std::remove_pointer_t<decltype(std::data(out))>;
+  constexpr bool is_view = std::is_same_v<decltype(std::data(std::as_const(out))), element*>;
+  static_assert(std::is_reference_v<Out> || is_view,
+                "the output is a temporary, so the sums would be lost: pass a variable, or a span");
   static_assert(!std::is_const_v<element>, "the output must not be const");
-  static_assert(std::is_same_v<compiled_t<std::remove_const_t<Out>>, Sum>,
+  static_assert(std::is_same_v<compiled_t<std::remove_cvref_t<Out>>, Sum>,
                 "the output holds the type that tally::sum returns: float or double as the terms "
                 "are, std::int64_t for signed integers, std::uint64_t for unsigned ones");
   return {reinterpret_cast<Sum*>(std::data(out)), span_of(out).size()};

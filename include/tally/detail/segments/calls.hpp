@@ -21,14 +21,18 @@ TALLY_API void sum_array_segments(any on, span<const T> values, const index_arra
 
 inline namespace TALLY_DETAIL_COMPILER {
 
+// `f` is called with each term's position plus `first_index`.
 template <class Term, executor On, class Segments, class F>
-void sum_segments(On on, const Segments& segments, const F& f, sum_t<Term>* out) {
+void sum_segments(On on, const Segments& segments, index_t first_index, const F& f,
+                  sum_t<Term>* out) {
   on_back_end(on, [&]<class BackEnd>(BackEnd where) {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
-      if (!sum_segments_on_cpu<Term>(where, segments, host_half(f), out)) fail_integer_overflow();
+      if (!sum_segments_on_cpu<Term>(where, segments, first_index, host_half(f), out))
+        fail_integer_overflow();
     } else {
-      with_device_half<On>(
-          f, [&](const auto& device_f) { sum_segments_on_gpu(where, segments, device_f, out); });
+      with_device_half<On>(f, [&](const auto& device_f) {
+        sum_segments_on_gpu(where, segments, first_index, device_f, out);
+      });
     }
   });
 }
@@ -39,31 +43,32 @@ void sum_segments(On on, const Segments& segments, const F& f, sum_t<Term>* out)
 namespace tally::inline TALLY_DETAIL_COMPILER {
 
 template <executor On, class F, array Out>
-void segmented_sum(On on, detail::whole_count segments, detail::whole_count length, const F& f,
+void segmented_sum(On on, detail::index_set segments, detail::index_set length, const F& f,
                    Out&& out) {
   using term = typename detail::result_of_call<detail::host_half_t<F>, index_t, index_t>::type;
-  const auto sums = detail::output_span<sum_t<term>>(out);
+  const auto sums = detail::output_span<sum_t<term>, Out>(out);
+  const detail::uniform_segments shape{segments.get().size(), length.get().size(),
+                                       segments.get().first};
   detail::argument_checks(on, detail::segmented_sum_name)
-      .uniform(segments.get(), length.get(), {"out", sums});
-  detail::sum_segments<term>(on, detail::uniform_segments{segments.get(), length.get()}, f,
-                             sums.data());
+      .uniform(shape.count, shape.length, {"out", sums});
+  detail::sum_segments<term>(on, shape, length.get().first, f, sums.data());
 }
 
 template <array Values, array Offsets, array Out>
 void segmented_sum(any on, const Values& values, const Offsets& offsets, Out&& out) {
   detail::sum_array_segments(on, detail::compiled_span(values), detail::index_array_of(offsets),
-                             detail::output_span<sum_t<element_t<Values>>>(out));
+                             detail::output_span<sum_t<element_t<Values>>, Out>(out));
 }
 
 template <executor On, class F, array Offsets, array Out>
-void segmented_sum(On on, detail::whole_count count, const F& f, const Offsets& offsets,
+void segmented_sum(On on, detail::index_set indices, const F& f, const Offsets& offsets,
                    Out&& out) {
   using term = detail::term_of<F>;
-  const auto sums = detail::output_span<sum_t<term>>(out);
-  const detail::ragged_segments segments{detail::index_array_of(offsets), count.get()};
+  const auto sums = detail::output_span<sum_t<term>, Out>(out);
+  const detail::ragged_segments segments{detail::index_array_of(offsets), indices.get().size()};
   detail::argument_checks(on, detail::segmented_sum_name)
       .ragged(segments.offsets, segments.terms, {"out", sums});
-  detail::sum_segments<term>(on, segments, f, sums.data());
+  detail::sum_segments<term>(on, segments, indices.get().first, f, sums.data());
 }
 
 }  // namespace tally::inline TALLY_DETAIL_COMPILER

@@ -96,12 +96,14 @@ struct storing_sink {
 template <class Term>
 struct segment_storing_sink {
   stored_t<Term>* __restrict block;
+  index_t first_index;
   int length;
 
   template <class Caller>
   TALLY_DETAIL_LOOP_LAYER void take(const Caller& f, int slot, index_t segment) {
     const auto terms = f(slot, segment);
-    for (int i = 0; i < length; ++i) block[slot * length + i] = stored<Term>::from(terms(i));
+    for (int i = 0; i < length; ++i)
+      block[slot * length + i] = stored<Term>::from(terms(first_index + i));
   }
   TALLY_DETAIL_LOOP_LAYER void end_block(int /*length*/) {}
 };
@@ -115,24 +117,26 @@ struct segment_binder {
 inline namespace TALLY_DETAIL_COMPILER {
 
 template <class Term, class F>
-bool sum_segments_on_cpu(cpu on, uniform_segments segments, const F& f, sum_t<Term>* out) {
+bool sum_segments_on_cpu(cpu on, uniform_segments segments, index_t first_index, const F& f,
+                         sum_t<Term>* out) {
   using kept = stored_t<Term>;
   // Under this, a call for each segment would cost more than its terms.
   constexpr index_t least_for_own_loop = 16;
   const index_t length = segments.length;
   const vector_level level = current_vector_level();
   const auto fetch = [&](range terms, kept* block) {
-    index_t segment = terms.first / length;
+    index_t segment = segments.first + terms.first / length;
     index_t first = terms.first % length;
     if (length < least_for_own_loop && first == 0 && terms.size() % length == 0) {
-      segment_storing_sink<Term> sink{block, static_cast<int>(length)};
-      visit_range(level, segment_binder<F>{f}, {segment, terms.last / length}, sink);
+      segment_storing_sink<Term> sink{block, first_index, static_cast<int>(length)};
+      visit_range(level, segment_binder<F>{f}, {segment, segment + terms.size() / length}, sink);
       return block;
     }
     for (index_t done = 0; done < terms.size(); first = 0) {
       const index_t count = lesser(length - first, terms.size() - done);
       storing_sink<Term> sink{block + done};
-      visit_range(level, for_segment(f, segment++), {first, first + count}, sink);
+      visit_range(level, for_segment(f, segment++),
+                  {first_index + first, first_index + first + count}, sink);
       done += count;
     }
     return block;
@@ -141,12 +145,13 @@ bool sum_segments_on_cpu(cpu on, uniform_segments segments, const F& f, sum_t<Te
 }
 
 template <class Term, class F>
-bool sum_segments_on_cpu(cpu on, const ragged_segments& segments, const F& f, sum_t<Term>* out) {
+bool sum_segments_on_cpu(cpu on, const ragged_segments& segments, index_t first_index, const F& f,
+                         sum_t<Term>* out) {
   require_good_offsets(on, segments);
   const vector_level level = current_vector_level();
   const auto fetch = [&](range terms, stored_t<Term>* block) {
     storing_sink<Term> sink{block};
-    visit_range(level, f, terms, sink);
+    visit_range(level, f, {first_index + terms.first, first_index + terms.last}, sink);
     return block;
   };
   return cpu_segments<stored_t<Term>>::sum(on, segments, {fetch, lambda_grain}, {out});

@@ -62,33 +62,38 @@ void with_overflow_record(const gpu_call& call, const Queue& queue) {
 }
 
 template <class Sum, class Terms>
-void sum_short_uniform(const gpu_call& call, uniform_segments segments, const Terms& terms,
-                       Sum* out) {
+void sum_short_uniform(const gpu_call& call, uniform_segments segments, index_t first_index,
+                       const Terms& terms, Sum* out) {
   const int shift = group_shift_for(call, segments.count, segments.length);
   const index_t in_launch = slice::max_size / greater<index_t>(segments.length, 1);
   with_overflow_record<Sum>(call, [&](fault* record) {
     for (index_t first = 0; first < segments.count; first += in_launch) {
       const range part{first, lesser(first + in_launch, segments.count)};
       launcher<short_uniform_kernel<Sum, Terms>>::launch(
-          call, blocks_for_groups(part.size(), shift), terms, part,
+          call, blocks_for_groups(part.size(), shift), terms, part, first_index,
           static_cast<int>(segments.length), shift, out, record);
     }
   });
 }
 
 template <class Sum, class Terms>
-void sum_long_uniform(const gpu_call& call, uniform_segments segments, const Terms& terms,
-                      Sum* out) {
+void sum_long_uniform(const gpu_call& call, uniform_segments segments, index_t first_index,
+                      const Terms& terms, Sum* out) {
   using place = meeting_place<Sum>;
   const auto piece_length =
       static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(piece_length_for(
           call, segments.count * segments.length, block_threads, slice::max_size / max_blocks))));
-  const index_t in_segment = divide_up(segments.length, piece_length);
+  const index_t in_segment =
+      divide_up((first_index & (piece_length - 1)) + segments.length % piece_length, piece_length) +
+      segments.length / piece_length;
   const index_t in_launch = in_segment > 1 ? max_blocks : slice::max_size / segments.length;
   const index_t places = in_segment > 1 ? lesser(segments.count, in_launch / in_segment + 2) : 0;
   scratch_lease lease(call, static_cast<std::size_t>(places) * sizeof(place), 0);
-  const uniform_pieces<Sum> pieces{segments.length, piece_length, in_segment,
-                                   static_cast<place*>(lease.device()), places};
+  const uniform_pieces<Sum> pieces{{first_index, first_index + segments.length},
+                                   piece_length,
+                                   in_segment,
+                                   static_cast<place*>(lease.device()),
+                                   places};
   const index_t total = segments.count * in_segment;
   for (index_t first = 0; first < total; first += in_launch) {
     launcher<long_uniform_kernel<Sum, Terms>>::launch(
@@ -98,14 +103,25 @@ void sum_long_uniform(const gpu_call& call, uniform_segments segments, const Ter
   lease.finish_queued();
 }
 
+template <class F>
+struct renumbered_terms {
+  F f;
+  index_t first_segment;
+  TALLY_DETAIL_DEVICE auto operator()(index_t segment, index_t i) const {
+    return f(first_segment + segment, i);
+  }
+};
+
 template <class Sum, class F>
-void sum_segments_on_gpu(gpu on, uniform_segments segments, const F& f, Sum* out) {
+void sum_segments_on_gpu(gpu on, uniform_segments segments, index_t first_index, const F& f,
+                         Sum* out) {
   const gpu_call call(on, segmented_sum_name);
   if (segments.count == 0) return;
+  const renumbered_terms<F> terms{f, segments.first};
   if (segments.length <= longest_for_warp(call, segments.count * segments.length, block_threads)) {
-    sum_short_uniform(call, segments, f, out);
+    sum_short_uniform(call, segments, first_index, terms, out);
   } else {
-    sum_long_uniform(call, segments, f, out);
+    sum_long_uniform(call, segments, first_index, terms, out);
   }
 }
 
@@ -149,13 +165,17 @@ void sum_ragged(const gpu_call& call, const ragged_segments& segments, const Ter
 template <class F>
 struct flat_terms {
   F f;
-  TALLY_DETAIL_DEVICE auto operator()(index_t /*segment*/, index_t i) const { return f(i); }
+  index_t first_index;
+  TALLY_DETAIL_DEVICE auto operator()(index_t /*segment*/, index_t i) const {
+    return f(first_index + i);
+  }
 };
 
 template <class Sum, class F>
-void sum_segments_on_gpu(gpu on, const ragged_segments& segments, const F& f, Sum* out) {
+void sum_segments_on_gpu(gpu on, const ragged_segments& segments, index_t first_index, const F& f,
+                         Sum* out) {
   const gpu_call call(on, segmented_sum_name);
-  sum_ragged<Sum>(call, segments, flat_terms<F>{f}, {out});
+  sum_ragged<Sum>(call, segments, flat_terms<F>{f, first_index}, {out});
 }
 
 }  // namespace tally::detail

@@ -14,7 +14,8 @@ inline constexpr int piece_batch = 8;
 // Kernels find this for themselves. Given it as an argument, nvcc may spell it by an alias that
 // holds a lambda's type, and then fail to compile its own stub.
 template <class Terms>
-using term_in = std::remove_cvref_t<decltype(std::declval<const Terms&>()(index_t{}, index_t{}))>;
+using term_in =
+    std::remove_cvref_t<decltype((*static_cast<const Terms*>(nullptr))(index_t{}, index_t{}))>;
 
 // Where the pieces of one segment meet. It is all zeros between segments.
 template <class Sum>
@@ -78,11 +79,11 @@ struct terms_in_segment {
   TALLY_DETAIL_DEVICE auto operator()(index_t i) const { return terms(segment, i); }
 };
 
-// How segments of one length are cut. The piece length is a power of two, so that no piece crosses
+// How segments of one length are cut: at the multiples of a power of two, so that no piece crosses
 // a multiple of 2^32.
 template <class Sum>
 struct uniform_pieces {
-  index_t length;
+  range indices;
   index_t piece_length;
   index_t pieces_in_segment;
   // Taken in turn. They outnumber the segments that one launch touches.
@@ -91,12 +92,15 @@ struct uniform_pieces {
 
   TALLY_DETAIL_DEVICE segment_piece<Sum> operator[](index_t number) const {
     const index_t segment = number / pieces_in_segment;
-    const index_t first = (number - segment * pieces_in_segment) * piece_length;
-    return {segment,
-            {static_cast<std::uint32_t>(first >> 32), static_cast<std::uint32_t>(first),
-             static_cast<std::uint32_t>(lesser(piece_length, length - first))},
-            pieces_in_segment,
-            pieces_in_segment > 1 ? places + segment % place_count : nullptr};
+    const index_t cut =
+        (indices.first & -piece_length) + (number - segment * pieces_in_segment) * piece_length;
+    const index_t first = greater(cut, indices.first);
+    return {
+        segment,
+        {static_cast<std::uint32_t>(first >> 32), static_cast<std::uint32_t>(first),
+         static_cast<std::uint32_t>(lesser(piece_length - (first - cut), indices.last - first))},
+        pieces_in_segment,
+        pieces_in_segment > 1 ? places + segment % place_count : nullptr};
   }
 };
 

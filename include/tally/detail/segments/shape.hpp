@@ -10,6 +10,7 @@ inline constexpr const char* segmented_sum_name = "tally::segmented_sum";
 struct uniform_segments {
   index_t count;
   index_t length;
+  index_t first;  // what the function calls segment 0
 };
 
 struct ragged_segments {

@@ -38,28 +38,29 @@ TALLY_DETAIL_DEVICE rounded<Sum> sum_in_group(const Terms& terms, index_t segmen
   using term = std::remove_cvref_t<decltype(terms(segment, first))>;
   notes_for<Sum, term> notes;
   lane_sum sum(notes, table_for<Sum>(group, length));
-  const Sum old_term[] = {old != nullptr ? *old : Sum{}};
+  const Sum old_term = old != nullptr ? *old : Sum{};
   const auto size = static_cast<unsigned>(group.size);
-  index_t next = first + group.rank;
+  // Unsigned, since it steps past the end, which may be that of index_t.
+  std::uint64_t next = static_cast<std::uint64_t>(first) + static_cast<unsigned>(group.rank);
   for (int left = length - group.rank; left > 0; left -= lane_batch * group.size) {
     term batch[lane_batch];
     if (left > (lane_batch - 1) * group.size) {
       TALLY_DETAIL_UNROLL
       for (term& x : batch) {
-        x = terms(segment, next);
+        x = terms(segment, static_cast<index_t>(next));
         next += size;
       }
     } else {
       TALLY_DETAIL_UNROLL
       for (int k = 0; k < lane_batch; ++k) {
         const bool exists = k + 1 < lane_batch && k * group.size < left;
-        batch[k] = exists ? terms(segment, next) : neutral_term<term>();
+        batch[k] = exists ? terms(segment, static_cast<index_t>(next)) : neutral_term<term>();
         next += size;
       }
     }
     sum.add(batch);
   }
-  if (old != nullptr) sum.add(old_term);
+  if (old != nullptr) sum.add_one(old_term);
   const rounded<Sum> total = sum.finish(group);
   return length > 0 ? total : rounded<Sum>{};
 }
@@ -74,12 +75,13 @@ TALLY_DETAIL_DEVICE index_t segment_in_block(unsigned block, int group_shift, in
 
 template <class Sum, class Terms>
 __global__ void __launch_bounds__(block_threads, segment_blocks_resident)
-    short_uniform_kernel(Terms terms, range segments, int length, int group_shift, Sum* out,
-                         fault* record) {
+    short_uniform_kernel(Terms terms, range segments, index_t first_index, int length,
+                         int group_shift, Sum* out, fault* record) {
   const index_t segment = segments.first + segment_in_block(blockIdx.x, group_shift);
   const bool exists = segment < segments.last;
   const lane_group group = group_of(1 << group_shift);
-  const auto total = sum_in_group<Sum>(terms, segment, 0, exists ? length : 0, group, nullptr);
+  const auto total =
+      sum_in_group<Sum>(terms, segment, first_index, exists ? length : 0, group, nullptr);
   if (exists && group.leads()) store_or_report(total, out[segment], record);
 }
 
