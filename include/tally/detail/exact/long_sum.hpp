@@ -188,6 +188,7 @@ struct long_sum {
 
   TALLY_DETAIL_INLINE static digits<3> digits_of(const decoded& x) {
     const int position = x.exponent - unit_exponent;
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a multiple of the unit has that many zeros
     return cut_into_digits(x.magnitude >> greater(-position, 0), greater(position, 0), x.negative);
   }
 

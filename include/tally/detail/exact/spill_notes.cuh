@@ -29,7 +29,9 @@ class spill_notes {
     Term term[Count];
   };
 
-  TALLY_DETAIL_DEVICE spill_notes() {}  // NOLINT(modernize-use-equals-default): that is deleted
+  // It must write nothing, and a defaulted one would be deleted.
+  // NOLINTNEXTLINE(modernize-use-equals-default,clang-analyzer-optin.cplusplus.UninitializedObject)
+  TALLY_DETAIL_DEVICE spill_notes() {}
 
   // The first call to touch the notes says that they are not yet `in_use`. The table is null, or
   // cleared for a group that is the whole warp.

@@ -82,6 +82,7 @@ void add_planned(On on, const plan_state& plan, const F& f, Outs&&... outs) {
 }  // namespace TALLY_DETAIL_COMPILER
 }  // namespace tally::detail
 
+// The casts stand for std::forward, which Clang's analyzer takes for a reallocation of the array.
 namespace tally {
 
 template <array Values, array Targets, array Out>
@@ -109,7 +110,7 @@ inline const detail::plan_state& scatter_plan::state() const {
 
 template <array Values, array Out>
 void scatter_plan::add(const Values& values, Out&& out) const {
-  add(state().on(), values, std::forward<Out>(out));
+  add(state().on(), values, static_cast<Out&&>(out));
 }
 
 template <array Values, array Out>
@@ -122,13 +123,13 @@ void scatter_plan::add(any on, const Values& values, Out&& out) const {
 template <class F, array... Outs, class Compiler>
   requires(!array<F> && !executor<F>)
 void scatter_plan::add(const F& f, Outs&&... outs) const {
-  detail::add_planned(state().on(), state(), f, std::forward<Outs>(outs)...);
+  detail::add_planned(state().on(), state(), f, static_cast<Outs&&>(outs)...);
 }
 
 template <executor On, class F, array... Outs, class Compiler>
   requires(!array<F>)
 void scatter_plan::add(On on, const F& f, Outs&&... outs) const {
-  detail::add_planned(on, state(), f, std::forward<Outs>(outs)...);
+  detail::add_planned(on, state(), f, static_cast<Outs&&>(outs)...);
 }
 
 }  // namespace tally

@@ -51,7 +51,8 @@ span<Sum> output_span(std::remove_reference_t<Out>& out) {
   static_assert(std::is_same_v<compiled_t<std::remove_cvref_t<Out>>, Sum>,
                 "the output holds the type that tally::sum returns: float or double as the terms "
                 "are, std::int64_t for signed integers, std::uint64_t for unsigned ones");
-  return {reinterpret_cast<Sum*>(std::data(out)), span_of(out).size()};
+  const auto elements = compiled_span(out);
+  return {const_cast<Sum*>(elements.data()), elements.size()};
 }
 
 // An array, as messages speak of it.
