@@ -14,6 +14,13 @@ void for_each_chunk(cpu on, index_t count, index_t grain, const Body& body) {
   });
 }
 
+template <class Visit>
+void for_each_index(cpu on, index_t count, index_t grain, const Visit& visit) {
+  for_each_chunk(on, count, grain, [&](range chunk) {
+    for (index_t i = chunk.first; i < chunk.last; ++i) visit(i);
+  });
+}
+
 // The least index under `count` that `is_it`. It is made for finding none.
 template <class Predicate>
 std::optional<index_t> first_index(cpu on, index_t count, index_t grain, const Predicate& is_it) {

@@ -13,6 +13,8 @@ namespace {
 constexpr index_t most_copies = 128;
 // Few bins are copied until they take this much.
 constexpr index_t bytes_for_copies = index_t{16} << 20;
+// Bins that are worth waking a thread for.
+constexpr index_t bin_grain = 64;
 
 template <class Sum>
 unsigned copies_for(any on, index_t count) {
@@ -30,15 +32,6 @@ long_sum<Sum> sum_of_copies(const bin_table<Sum>& table, index_t bin) {
   for (int k = 0; k < long_sum<Sum>::word_count; ++k) sum.word[k] = table.word(bin, k);
   sum.normalize();
   return sum;
-}
-
-// Calls `visit(bin)` for each, on as many threads as that is worth.
-template <class Visit>
-void for_each_bin(cpu on, index_t count, const Visit& visit) {
-  constexpr index_t grain = 64;
-  for_each_chunk(on, count, grain, [&](range bins) {
-    for (index_t bin = bins.first; bin < bins.last; ++bin) visit(bin);
-  });
 }
 
 }  // namespace
@@ -75,7 +68,7 @@ void bin_store<Sum>::round_to(span<Sum> out) const {
     return;
   }
   std::atomic<bool> fits = true;
-  for_each_bin(*on_.as_cpu(), size(), [&](index_t bin) {
+  for_each_index(*on_.as_cpu(), size(), bin_grain, [&](index_t bin) {
     if (!store_if_it_fits(round_sum(sum_of_copies(table_, bin)), out[bin])) fits = false;
   });
   if (!fits) fail_integer_overflow();
@@ -107,7 +100,8 @@ void bin_store<Sum>::clear() {
     gpu_bins<Sum>::clear(*on_.as_gpu(), table_);
     return;
   }
-  for_each_bin(*on_.as_cpu(), memory_->sums.count(), [&](index_t k) { table_.sums[k] = {}; });
+  for_each_index(*on_.as_cpu(), memory_->sums.count(), bin_grain,
+                 [&](index_t k) { table_.sums[k] = {}; });
 }
 
 #define TALLY_INSTANTIATE(T) template class bin_store<T>;

@@ -59,9 +59,7 @@ class part_table {
 
   template <class Visit>
   void for_each_target(const Visit& visit) const {
-    for_each_chunk(on_, list_.out_size, (array_grain / parts_) + 1, [&](range targets) {
-      for (index_t target = targets.first; target < targets.last; ++target) visit(target);
-    });
+    for_each_index(on_, list_.out_size, (array_grain / parts_) + 1, visit);
   }
 
  private:

@@ -268,25 +268,18 @@ __global__ void __launch_bounds__(block_threads)
 template <class T>
 void add_by_limbs(const gpu_call& call, const limb_table& table, const T* values,
                   const target_list& list, sum_t<T>* out) {
-  const auto launch = [&]<auto Kernel>(launcher<Kernel> kernel, index_t threads,
-                                       auto... arguments) {
-    const index_t blocks = divide_up(threads, block_threads);
-    kernel.launch(call,
-                  static_cast<int>(std::clamp<index_t>(blocks, 1, kernel.resident_blocks(call))),
-                  table, arguments...);
-  };
   const index_t words_in_copy = table.targets * limb_table::most_limbs;
   sweep(call, table.copies * words_in_copy / 2, clear_pass{{{}, table}});
   const int passes = target_window::passes_for(call, words_in_copy * index_t{sizeof(std::int64_t)});
   for (int pass = 0; pass < passes; ++pass) {
-    launch(launcher<add_kernel<T>>{}, divide_up(list.targets.size, sweep_batch), values, list,
-           target_window{pass, passes}, out);
+    launch_one_wave<add_kernel<T>>(call, divide_up(list.targets.size, sweep_batch), table, values,
+                                   list, target_window{pass, passes}, out);
   }
   if (table.copies > 1) {
     sweep(call, lesser(table.copies, +fold_pass::ways) * words_in_copy, fold_pass{{{}, table}});
   }
   scratch_lease lease(call, 0, 0);
-  launch(launcher<round_kernel<sum_t<T>>>{}, table.targets, out, lease.fault_record());
+  launch_one_wave<round_kernel<sum_t<T>>>(call, table.targets, table, out, lease.fault_record());
   lease.finish_queued();
 }
 

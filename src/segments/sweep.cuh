@@ -34,13 +34,18 @@ __global__ void __launch_bounds__(block_threads) sweep_kernel(Pass pass, index_t
   pass.end();
 }
 
+// Launches a kernel that strides over its work, with that many threads, or as many as run at once.
+template <auto Kernel, class... Arguments>
+void launch_one_wave(const gpu_call& call, index_t threads, Arguments... arguments) {
+  using kernel = launcher<Kernel>;
+  const auto blocks =
+      std::clamp<index_t>(divide_up(threads, block_threads), 1, kernel::resident_blocks(call));
+  kernel::launch(call, static_cast<int>(blocks), arguments...);
+}
+
 template <class Pass>
 void sweep(const gpu_call& call, index_t count, const Pass& pass) {
-  using kernel = launcher<sweep_kernel<Pass>>;
-  const index_t tiles = divide_up(count, index_t{sweep_batch} * block_threads);
-  kernel::launch(call,
-                 static_cast<int>(std::clamp<index_t>(tiles, 1, kernel::resident_blocks(call))),
-                 pass, count);
+  launch_one_wave<sweep_kernel<Pass>>(call, divide_up(count, sweep_batch), pass, count);
 }
 
 inline void clear_on_gpu(const gpu_call& call, void* memory, std::size_t bytes) {
