@@ -2,11 +2,13 @@ cmake_minimum_required(VERSION 3.25)
 project(
   tally
   VERSION 0.1.0
-  DESCRIPTION "Exact parallel sums, with the same bits on CPUs and GPUs"
-  LANGUAGES CXX)
+  DESCRIPTION "Exact parallel sums, with the same bits on CPUs, GPUs and clusters"
+  LANGUAGES C CXX)
 
 set(TALLY_CUDA AUTO CACHE STRING "Build the GPU back end: AUTO, ON or OFF")
 set_property(CACHE TALLY_CUDA PROPERTY STRINGS AUTO ON OFF)
+set(TALLY_MPI AUTO CACHE STRING "Reach other machines with MPI: AUTO, ON or OFF")
+set_property(CACHE TALLY_MPI PROPERTY STRINGS AUTO ON OFF)
 option(TALLY_BUILD_COMMAND "Build the tally command" ${PROJECT_IS_TOP_LEVEL})
 option(TALLY_BUILD_TESTS "Build the tests and the examples" OFF)
 option(TALLY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -22,6 +24,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
+include(cmake/mpi.cmake)
 include(cmake/flags.cmake)
 
 find_package(hwy 1.0.3 REQUIRED)

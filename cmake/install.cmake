@@ -4,6 +4,9 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS tally_library tally_with_fp_flags EXPORT tally)
+if(TALLY_HAS_MPI)
+  install(TARGETS tally_mpi_module LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(DIRECTORY include/tally TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 if(TARGET tally_command)

@@ -1,10 +1,15 @@
 # The library is shared, which keeps Highway, OpenMP and the CUDA runtime off users' link lines.
 add_library(
   tally_library SHARED
+  across/bins.cpp
+  across/limb_rows.cpp
+  across/parts.cpp
+  across/row_table.cpp
   core/allocation.cpp
   core/count.cpp
   core/exception.cpp
   core/fault.cpp
+  core/launchers.cpp
   core/machine.cpp
   core/slices.cpp
   core/threads.cpp
@@ -23,7 +28,22 @@ add_library(
   segments/arguments.cpp
   segments/arrays.cpp
   segments/cpu.cpp
-  segments/cpu_short.cpp)
+  segments/cpu_short.cpp
+  team/board.cpp
+  team/call.cpp
+  team/exchange.cpp
+  team/farewells.cpp
+  team/group.cpp
+  team/job.cpp
+  team/joining.cpp
+  team/mpi_loader.cpp
+  team/report.cpp
+  team/system.cpp
+  team/team.cpp
+  team/waiter.cpp
+  team/watcher.cpp
+  team/world.cpp)
+tally_compile_as_cuda(across/row_table.cpp)
 
 if(TALLY_HAS_CUDA)
   target_sources(
@@ -64,7 +84,8 @@ target_include_directories(
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(tally_library PUBLIC cxx_std_20)
-target_link_libraries(tally_library PRIVATE hwy::hwy OpenMP::OpenMP_CXX fmt::fmt Boost::headers)
+target_link_libraries(tally_library PRIVATE hwy::hwy OpenMP::OpenMP_CXX fmt::fmt Boost::headers
+                                            ${CMAKE_DL_LIBS})
 target_link_options(tally_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 # The kernels keep vectors in arrays, which needs a length that the compiler knows.
 target_compile_definitions(
@@ -79,6 +100,28 @@ target_compile_options(
   PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math> $<$<CONFIG:>:-O3> ${TALLY_FP_OPTIONS})
 tally_strict_warnings(tally_library)
 add_library(tally::no_fp_flags ALIAS tally_library)
+
+# MPI is in a module, which the library loads from its own folder when a launcher calls for it.
+set(mpi_module libtally-mpi-${PROJECT_VERSION})
+set(mpi_text "TALLY_MPI_TEXT=\"${TALLY_MPI_TEXT}\"")
+set_source_files_properties(
+  team/mpi_loader.cpp PROPERTIES COMPILE_DEFINITIONS
+                                 "${mpi_text};TALLY_MPI_MODULE=\"${mpi_module}.so\"")
+if(TALLY_HAS_MPI)
+  add_library(tally_mpi_module MODULE team/mpi/module.cpp)
+  set_target_properties(
+    tally_mpi_module
+    PROPERTIES PREFIX ""
+               OUTPUT_NAME ${mpi_module}
+               LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+               CXX_VISIBILITY_PRESET hidden
+               INSTALL_RPATH_USE_LINK_PATH ON)
+  target_include_directories(tally_mpi_module PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(tally_mpi_module PRIVATE "${mpi_text}")
+  target_link_libraries(tally_mpi_module PRIVATE MPI::MPI_CXX)
+  tally_strict_warnings(tally_mpi_module)
+  add_dependencies(tally_library tally_mpi_module)
+endif()
 
 # The same library, with the flags that make a user's terms the same everywhere.
 add_library(tally_with_fp_flags INTERFACE)

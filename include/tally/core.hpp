@@ -47,6 +47,7 @@ enum class failure : std::uint8_t {
   out_of_memory,
   no_gpu,     ///< no driver, no such device, or code that was compiled without CUDA
   gpu_error,  ///< any other failure that CUDA reports
+  team,       ///< PEs that cannot reach each other, or an exception of another type on another PE
 };
 
 /// What tally throws. `what()` is one line, with the cause and the remedy.
@@ -94,7 +95,8 @@ class any {
 template <class T>
 concept executor = std::same_as<T, cpu> || std::same_as<T, gpu> || std::same_as<T, any>;
 
-/// The first GPU that tally can use, or else the CPU.
+/// A GPU that tally can use, or else the CPU. It is the first GPU, but under a launcher the PEs of
+/// a machine are dealt its GPUs in turn.
 [[nodiscard]] TALLY_API any best_device();
 
 /// Waits for the work on a GPU's stream, and throws any failure of the calls that did not block.

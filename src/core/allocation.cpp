@@ -51,11 +51,16 @@ allocation::~allocation() {
 }
 
 void allocation::copy_to_host(void* destination) const {
-  if (bytes_ == 0) return;
-  if (on_.is_gpu()) {
-    copy_from_gpu(*on_.as_gpu(), destination, data_, bytes_);
+  copy_bytes(on_, "tally::buffer::to_host", destination, data_, bytes_);
+}
+
+void copy_bytes(any on, const char* call, void* destination, const void* source,
+                std::size_t bytes) {
+  if (bytes == 0) return;
+  if (on.is_gpu()) {
+    copy_with_gpu(*on.as_gpu(), call, destination, source, bytes);
   } else {
-    std::memcpy(destination, data_, bytes_);
+    std::memcpy(destination, source, bytes);
   }
 }
 

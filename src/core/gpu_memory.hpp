@@ -11,7 +11,8 @@ namespace tally::detail {
 // Copies `values`, or fills with zeros if that is null. Zero bytes give null.
 void* allocate_on_gpu(gpu on, std::size_t bytes, const void* values);
 void free_on_gpu(gpu on, void* address) noexcept;
-void copy_from_gpu(gpu on, void* destination, const void* source, std::size_t bytes);
+void copy_with_gpu(gpu on, const char* name, void* destination, const void* source,
+                   std::size_t bytes);
 
 void require_reachable_from_gpu(gpu on, const void* address, const char* call);
 

@@ -21,7 +21,7 @@ namespace tally::detail {
 void* allocate_on_gpu(gpu /*on*/, std::size_t /*bytes*/, const void* /*values*/) { throw_no_gpu(); }
 void free_on_gpu(gpu /*on*/, void* /*address*/) noexcept {}
 
-void copy_from_gpu(gpu /*on*/, void* /*destination*/, const void* /*source*/,
+void copy_with_gpu(gpu /*on*/, const char* /*name*/, void* /*destination*/, const void* /*source*/,
                    std::size_t /*bytes*/) {
   throw_no_gpu();
 }

@@ -69,12 +69,10 @@ auto array_reductions<T>::dot(any on, span<const T> x, span<const T> y) -> total
 }
 
 template <class T>
-statistics_of<sum_t<T>> array_reductions<T>::moments(any on, span<const T> x) {
+auto array_reductions<T>::moments(any on, span<const T> x) -> items<total, total> {
   require_array(on, x, "tally::reduce");
-  const moments_recipe<T> recipe{};
-  return recipe.finish(on.is_gpu() ? gpu_arrays<T>::moments(*on.as_gpu(), x)
-                                   : reduce_elements(*on.as_cpu(), recipe, x),
-                       x.size());
+  return on.is_gpu() ? gpu_arrays<T>::moments(*on.as_gpu(), x)
+                     : reduce_elements(*on.as_cpu(), moments_recipe<T>{}, x);
 }
 
 template <class T>

@@ -7,11 +7,7 @@ namespace tally::detail {
 template <class T>
 void array_scatters<T>::add(any on, span<const T> values, const index_array& targets,
                             span<sum_t<T>> out) {
-  const argument_checks check(on, scatter_add_name);
-  check.sized({"targets", targets}, values.size(), "one for each value");
-  check.reachable({"out", out});
-  check.input({"values", values}, {"out", out});
-  check.input({"targets", targets}, {"out", out});
+  argument_checks(on, scatter_add_name).scatter({"values", values}, targets, {"out", out});
   const target_list list{targets, out.size()};
   if (on.is_gpu()) {
     scatter_on_gpu(*on.as_gpu(), values.data(), list, out.data());
@@ -23,9 +19,7 @@ void array_scatters<T>::add(any on, span<const T> values, const index_array& tar
 template <class T>
 void array_scatters<T>::add(any on, const plan_state& plan, span<const T> values,
                             span<sum_t<T>> out) {
-  const argument_checks check(on, plan_name);
-  check.sized({"values", values}, plan.check(on, 1, {{"out", out}}), "one for each target");
-  check.input({"values", values}, {"out", out});
+  plan.check(on, {"values", values}, {"out", out});
   if (on.is_gpu()) {
     gpu_array_segments<T>::add_groups(*on.as_gpu(), plan_name, values.data(), plan.groups(),
                                       out.data());

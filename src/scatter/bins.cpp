@@ -1,3 +1,5 @@
+#include "across/bins.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -96,12 +98,19 @@ std::vector<accumulator<Sum>> bin_store<Sum>::to_host() const {
 template <class Sum>
 void bin_store<Sum>::clear() {
   if (size() == 0) return;
+  memory_->merged.reset();
   if (on_.is_gpu()) {
     gpu_bins<Sum>::clear(*on_.as_gpu(), table_);
     return;
   }
   for_each_index(*on_.as_cpu(), memory_->sums.count(), bin_grain,
                  [&](index_t k) { table_.sums[k] = {}; });
+}
+
+template <class Sum>
+void bin_store<Sum>::merge(const team& members) {
+  std::shared_ptr<merged_bins> none;
+  if (members.size() > 1) merge_bins(members, on_, table(), memory_ ? memory_->merged : none);
 }
 
 #define TALLY_INSTANTIATE(T) template class bin_store<T>;

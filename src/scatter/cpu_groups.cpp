@@ -34,7 +34,8 @@ void counting_sort(cpu on, const target_list& list, const IsWanted& is_wanted, P
 }
 
 template <class IsWanted>
-void group(cpu on, const target_list& list, const IsWanted& is_wanted, void* offsets, void* order) {
+void group_wanted(cpu on, const target_list& list, const IsWanted& is_wanted, void* offsets,
+                  void* order) {
   list.with_position_type([&]<class Position>(Position) {
     counting_sort(on, list, is_wanted, static_cast<Position*>(offsets),
                   static_cast<Position*>(order));
@@ -58,12 +59,12 @@ void require_good_targets(cpu on, const target_list& list) {
 
 void group_on_cpu(cpu on, const target_list& list, void* offsets, void* order) {
   require_good_targets(on, list);
-  group(on, list, [](index_t /*target*/) { return true; }, offsets, order);
+  group_wanted(on, list, [](index_t /*target*/) { return true; }, offsets, order);
 }
 
 void group_some_on_cpu(cpu on, const target_list& list, const bool* wanted, void* offsets,
                        void* order) {
-  group(on, list, [wanted](index_t target) { return wanted[target]; }, offsets, order);
+  group_wanted(on, list, [wanted](index_t target) { return wanted[target]; }, offsets, order);
 }
 
 }  // namespace tally::detail

@@ -6,8 +6,6 @@
 
 namespace tally::detail {
 
-inline constexpr const char* scatter_add_name = "tally::scatter_add";
-
 // CUDA's atomics take only this spelling of 64 bits, and the host reads it as std::int64_t.
 #if defined(__CUDACC__)
 using wide_position = unsigned long long;

@@ -56,6 +56,12 @@ index_t plan_state::check(any on, int targets_in_element,
   return groups_.order.size / targets_in_element;
 }
 
+void plan_state::check(any on, const named_array& values, const named_array& out) const {
+  const argument_checks checks(on, plan_name);
+  checks.sized(values, check(on, 1, {out}), "one for each target");
+  checks.input(values, out);
+}
+
 std::unique_ptr<allocation> plan_state::borrow(std::size_t bytes) const {
   const auto count = static_cast<index_t>(bytes);
   const std::lock_guard lock(mutex_);

@@ -34,13 +34,17 @@ void argument_checks::apart(const named_array& x, const named_array& out) const 
                               (shared - start(x)) / x.element_size, x.name));
 }
 
-void argument_checks::uniform(index_t segments, index_t length, const named_array& out) const {
-  sized(out, segments, "one for each segment");
+void argument_checks::countable(index_t segments, index_t length) const {
   if (int128{segments} * length + segments > INT64_MAX) {
     throw exception(failure::invalid_argument,
                     fmt::format("{} segments of {} terms are too many for one {}: split the call",
                                 segments, length, call_));
   }
+}
+
+void argument_checks::uniform(index_t segments, index_t length, const named_array& out) const {
+  sized(out, segments, "one for each segment");
+  countable(segments, length);
   reachable(out);
 }
 
@@ -56,6 +60,14 @@ void argument_checks::ragged(const index_array& offsets, index_t terms,
   }
   reachable(out);
   input({"offsets", offsets}, out);
+}
+
+void argument_checks::scatter(const named_array& values, const index_array& targets,
+                              const named_array& out) const {
+  sized({"targets", targets}, values.size, "one for each value");
+  reachable(out);
+  input(values, out);
+  input({"targets", targets}, out);
 }
 
 }  // namespace tally::detail

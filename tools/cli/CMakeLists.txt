@@ -11,8 +11,22 @@ add_library(tally_counts STATIC count.cpp)
 target_include_directories(tally_counts PUBLIC .)
 target_link_libraries(tally_counts PRIVATE fmt::fmt)
 
-add_executable(tally_command compile.cpp info.cpp main.cpp pi.cpp pi_estimates.cpp progress.cpp)
-target_include_directories(tally_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(
+  tally_command
+  compile.cpp
+  info.cpp
+  main.cpp
+  pi.cpp
+  pi_estimates.cpp
+  progress.cpp
+  run/placement.cpp
+  run/processes.cpp
+  run/relay.cpp
+  run/run.cpp
+  run/start.cpp
+  run/supervisor.cpp)
+# The launcher shares the library's own description of a job.
+target_include_directories(tally_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tally_command PRIVATE tally_counts tally_pi_methods CLI11::CLI11 fmt::fmt
                                             nlohmann_json::nlohmann_json)
 

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
 #include <sstream>
 #include <system_error>
 
 #include "build_settings.hpp"
+#include "core/launchers.hpp"
+#include "run/processes.hpp"
 #include "usage_error.hpp"
 
 namespace tally::cli {
@@ -47,8 +47,7 @@ bool names_cuda_source(const words& arguments) {
 
 words compiler_from(const char* variable, const std::string& otherwise) {
   words command;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started
-  if (const char* chosen = std::getenv(variable)) append_words(command, chosen);
+  append_words(command, detail::environment(variable).value_or(""));
   return command.empty() ? words{otherwise} : command;
 }
 
@@ -94,17 +93,19 @@ words nvcc_command(const words& arguments) {
 }
 
 words full_command(language source, bool with_nvcc, const words& arguments) {
-  const locations tally = find_tally();
+  const locations found = find_tally();
   words command = with_nvcc ? nvcc_command(arguments) : host_command(source);
   // Unoptimized, a lambda's loop is not vector code.
   if (!has_prefix(arguments, {"-O", "--optimize"})) command.emplace_back("-O2");
   command.insert(command.end(), arguments.begin(), arguments.end());
-  command.push_back("-I" + tally.headers);
+  command.insert(command.end(),
+                 {"-I" + found.headers, "-I" + found.library + "/tally/compat/include"});
   const bool links = !has(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-dc", "-dw",
                                       "-ptx", "-cubin", "-fatbin", "-dlink", "--compile"});
   if (links) {
-    command.insert(command.end(), {"-L" + tally.library, "-ltally", "-Xlinker", "-rpath",
-                                   "-Xlinker", tally.library});
+    command.insert(command.end(), {"-L" + found.library, "-ltally", "-Xlinker", "-rpath",
+                                   "-Xlinker", found.library});
+    if (source == language::c) command.emplace_back("-lm");  // as other oshcc commands do
   }
   return command;
 }
@@ -118,11 +119,8 @@ std::string quoted_for_shell(const std::string& word) {
   return quoted + "'";
 }
 
-[[noreturn]] void become(words command) {
-  std::vector<char*> pointers;
-  for (std::string& word : command) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execvp(pointers[0], pointers.data());
+[[noreturn]] void become(const words& command) {
+  execute(command);
   throw std::runtime_error(fmt::format(
       "cannot run {} ({}): install it, or name a compiler in TALLY_CC, TALLY_CXX or TALLY_NVCC",
       command[0], std::generic_category().message(errno)));

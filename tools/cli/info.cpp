@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
-#include <tally/core.hpp>
+#include <tally/team.hpp>
 
 #include "build_settings.hpp"
 
@@ -29,6 +29,7 @@ void print_json() {
                                    {"mpi", nullptr},
                                    {"compiler", build::compiler}};
   if (!cuda_version().empty()) report["cuda"] = cuda_version();
+  if (!mpi_version().empty()) report["mpi"] = mpi_version();
   fmt::print("{}\n", report.dump());
 }
 
@@ -45,7 +46,7 @@ void print_text() {
   fmt::print("CUDA         {}\n", cuda_version().empty() ? "not in this build"
                                                          : fmt::format("{}, for {}", cuda_version(),
                                                                        build::cuda_architectures));
-  fmt::print("MPI          not in this build\n");
+  fmt::print("MPI          {}\n", mpi_version().empty() ? "not in this build" : mpi_version());
   fmt::print("built with   {}\n", build::compiler);
 }
 

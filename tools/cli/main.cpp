@@ -11,6 +11,7 @@
 #include "compile.hpp"
 #include "info.hpp"
 #include "pi.hpp"
+#include "run/run.hpp"
 #include "usage_error.hpp"
 
 namespace tally::cli {
@@ -46,6 +47,38 @@ void add_pi(CLI::App& app, pi_options& options) {
   pi.callback([&] { run_pi(options); });
 }
 
+CLI::App& add_run(CLI::App& app, run_options& options) {
+  CLI::App& run = *app.add_subcommand("run", "Run a program as several PEs on this machine");
+  run.add_option("-n,--np", options.pes, "How many PEs; -np is the same")->type_name("N");
+  run.add_option("--heap", options.heap, "Each PE's symmetric heap: 512M, 1.5G")->type_name("SIZE");
+  run.add_option("--timeout", options.timeout,
+                 "End the job after this long, with who waits for what")
+      ->type_name("SECONDS");
+  run.add_flag("--no-bind", options.no_bind, "Let every PE run on any core");
+  run.footer(R"(The program and its arguments follow the options. The exit status is that of the
+first PE to fail.
+
+Examples:
+  tally run -np 4 ./program input.txt
+  tally run -np 8 --heap 2G --timeout 600 ./program
+  tally run -np 3 tally pi)");
+  return run;
+}
+
+// Takes the program and its arguments off the end, so that the parser never reads them as options.
+std::vector<std::string> take_command(std::vector<std::string>& arguments) {
+  auto word = arguments.begin() + 1;
+  for (; word != arguments.end() && word->starts_with('-') && *word != "--"; ++word) {
+    if (*word == "-np") *word = "--np";
+    const bool has_value =
+        *word == "-n" || *word == "--np" || *word == "--heap" || *word == "--timeout";
+    if (has_value && word + 1 != arguments.end()) ++word;
+  }
+  std::vector command(word != arguments.end() && *word == "--" ? word + 1 : word, arguments.end());
+  arguments.erase(word, arguments.end());
+  return command;
+}
+
 void add_info(CLI::App& app, bool& json) {
   CLI::App& info = *app.add_subcommand("info", "Show what this machine and this build have");
   info.add_flag("--json", json, "Print one JSON object");
@@ -71,7 +104,7 @@ Examples:
   TALLY_CXX=clang++ tally c++ -c sum.cpp
 )";
 
-void run(std::vector<std::string> arguments) {
+int run(std::vector<std::string> arguments) {
   if (!arguments.empty() && arguments[0] == "help") {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");
@@ -83,14 +116,17 @@ void run(std::vector<std::string> arguments) {
       run_compiler(arguments[0] == "cc" ? language::c : language::cxx,
                    {arguments.begin() + 1, arguments.end()});
     }
-    return;
+    return 0;
   }
 
-  CLI::App app("Exact parallel sums: the same bits on one core or a GPU", "tally");
+  CLI::App app("Exact parallel sums: the same bits on one core, a GPU or a cluster", "tally");
   app.set_version_flag("--version", "tally " + version());
   app.require_subcommand(0, 1);
   pi_options pi;
   add_pi(app, pi);
+  run_options job;
+  const CLI::App& launcher = add_run(app, job);
+  if (!arguments.empty() && arguments[0] == "run") job.command = take_command(arguments);
   bool info_as_json = false;
   add_info(app, info_as_json);
   app.add_subcommand("cc", "Compile and link C against tally");
@@ -98,22 +134,23 @@ void run(std::vector<std::string> arguments) {
   app.footer(R"(Examples:
   tally pi --samples 1e9
   tally c++ program.cpp -o program
+  tally run -np 4 ./program
   tally pi --help
 
 Exit status: 0 success, 1 the work failed, 2 bad usage or input)");
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success& request) {
-    app.exit(request);
-    return;
+    return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const auto given = app.get_subcommands();
     throw usage_error(fmt::format("{}; see `tally {}--help`", error.what(),
                                   given.empty() ? "" : given[0]->get_name() + " "));
   }
   if (app.get_subcommands().empty()) {
-    throw usage_error("choose a command: pi, info, cc or c++; see `tally --help`");
+    throw usage_error("choose a command: pi, run, info, cc or c++; see `tally --help`");
   }
+  return launcher.parsed() ? run_job(job) : 0;
 }
 
 // One line, whatever the user's text held. It allocates nothing, since memory may have run out.
@@ -130,11 +167,11 @@ int fail(std::string_view message, int status) {
 int main(int argc, char** argv) {
   using namespace tally::cli;
   try {
-    run({argv + 1, argv + argc});
+    const int status = run({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw std::system_error(errno, std::generic_category(), "cannot write the result");
     }
-    return 0;
+    return status;
   } catch (const usage_error& error) {
     return fail(error.what(), bad_usage);
   } catch (const std::bad_alloc&) {

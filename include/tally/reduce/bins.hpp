@@ -55,6 +55,11 @@ class bins {
   /// The sums so far, not yet rounded. It blocks.
   [[nodiscard]] std::vector<accumulator<T>> to_host() const { return store_.to_host(); }
 
+  /// Adds in the bins of the team's other PEs, so that each PE holds the sums of all their terms.
+  /// Adding may go on, and the next merge with that team counts each term once. It is collective,
+  /// blocks, and throws on every PE if their sizes differ.
+  void merge(const team& members) { store_.merge(members); }
+
   /// Empties every bin. On a GPU it does not block.
   void clear() { store_.clear(); }
 

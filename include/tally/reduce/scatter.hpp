@@ -9,7 +9,9 @@
 // there the next `synchronize(on)` throws for bad targets and totals.
 #pragma once
 
+#include <tally/detail/across/own_indices.hpp>
 #include <tally/reduce/segments.hpp>
+#include <tally/team.hpp>
 
 namespace tally {
 
@@ -43,6 +45,11 @@ class scatter_plan {
   /// target out of range.
   template <array Targets>
   scatter_plan(any on, const Targets& targets, detail::whole_count out_size);
+  /// With this PE's own targets. It is collective, and so is each `add` that names no executor, as
+  /// `scatter_add` is across a team.
+  template <class On, array Targets>
+  scatter_plan(const team_executor<On>& all, const Targets& targets,
+               const detail::own_indices& out_size);
 
   /// How many targets it was given.
   [[nodiscard]] index_t size() const;
@@ -67,10 +74,18 @@ class scatter_plan {
     requires(!array<F>)
   void add(On on, const F& f, Outs&&... outs) const;
 
+  /// And again, across a team.
+  template <class On, array Values, array Out>
+  void add(const team_executor<On>& all, const Values& values, Out&& out) const;
+  template <class On, class F, array... Outs, class Compiler = detail::compiler_tag>
+    requires(!array<F>)
+  void add(const team_executor<On>& all, const F& f, Outs&&... outs) const;
+
  private:
   [[nodiscard]] const detail::plan_state& state() const;
 
   std::unique_ptr<detail::plan_state> state_;
+  team team_;
 };
 
 }  // namespace tally

@@ -31,10 +31,11 @@ void free_on_gpu(gpu on, void* address) noexcept {
   }
 }
 
-void copy_from_gpu(gpu on, void* destination, const void* source, std::size_t bytes) {
-  const gpu_call call(on, "tally::buffer::to_host");
+void copy_with_gpu(gpu on, const char* name, void* destination, const void* source,
+                   std::size_t bytes) {
+  const gpu_call call(on, name);
   call.require_can_wait();
-  check_cuda(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDeviceToHost, call.stream()),
+  check_cuda(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, call.stream()),
              "copying a buffer");
   call.wait();
   throw_reported_fault(call);  // the copy may be of an output that a failed call left alone

@@ -27,6 +27,10 @@ class TALLY_API allocation {
 // Throws unless `on` can read and write the memory at `address`, which `call` was given.
 TALLY_API void require_reachable(any on, const void* address, const char* call);
 
+// Between the host and memory that `on` can reach, either way. It blocks.
+TALLY_API void copy_bytes(any on, const char* call, void* destination, const void* source,
+                          std::size_t bytes);
+
 [[noreturn]] TALLY_API void throw_out_of_host_memory(std::size_t bytes);
 
 [[noreturn]] TALLY_API void throw_null_array(index_t size);

@@ -13,7 +13,7 @@ struct TALLY_API array_reductions {
   static total sum(any on, const char* name, span<const T> x);
   static void sum_into(any on, sum_t<T>* result, span<const T> x);
   static total dot(any on, span<const T> x, span<const T> y);
-  static statistics_of<sum_t<T>> moments(any on, span<const T> x);
+  static items<total, total> moments(any on, span<const T> x);  // the sums of x and of x * x
   static located<T> extreme(any on, span<const T> x, bool descending);
 };
 

@@ -26,6 +26,31 @@ namespace tally::detail {
 template <class F>
 using term_of = typename result_of_call<host_half_t<F>, index_t>::type;
 
+template <class T, class Term>
+constexpr void require_sum_type() {
+  static_assert(std::is_same_v<T, sum_t<Term>>,
+                "tally::sum_into writes the type that tally::sum returns: float or double as the "
+                "terms are, std::int64_t for signed integers, std::uint64_t for unsigned ones");
+}
+
+template <array X, array Y>
+auto dot_of(any on, const X& x, const Y& y) {
+  static_assert(std::is_same_v<element_t<X>, element_t<Y>>,
+                "tally::dot takes arrays of one type: for two, sum tally::product(x[i], y[i])");
+  return reductions_of<X>::dot(on, compiled_span(x), compiled_span(y));
+}
+
+// One reducer's result stands alone.
+template <class... Results>
+auto one_or_all(const std::tuple<Results...>& results) {
+  static_assert(sizeof...(Results) > 0, "tally::reduce needs a reducer, such as tally::plus{}");
+  if constexpr (sizeof...(Results) == 1) {
+    return std::get<0>(results);
+  } else {
+    return results;
+  }
+}
+
 inline namespace TALLY_DETAIL_COMPILER {
 
 // Returns `run(the GPU's half of f)`. Without nvcc it never instantiates `run`, which may therefore
@@ -79,7 +104,8 @@ auto reduce_array(On on, const Array& x, const Reducer& reducer) {
   if constexpr (std::is_same_v<Reducer, plus>) {
     return value_of(reductions_of<Array>::sum(on, name, compiled_span(x)));
   } else if constexpr (std::is_same_v<Reducer, moments>) {
-    return reductions_of<Array>::moments(on, compiled_span(x));
+    return moments_recipe<element>{}.finish(reductions_of<Array>::moments(on, compiled_span(x)),
+                                            span_of(x).size());
   } else if constexpr (extreme<Reducer> || located_extreme<Reducer>) {
     const auto found = reductions_of<Array>::extreme(on, compiled_span(x), descending<Reducer>);
     const element value = found.index < 0 ? order<element>(descending<Reducer>).last()
@@ -129,9 +155,7 @@ sum_t<element_t<Array>> sum(any on, const Array& x) {
 
 template <executor On, class T, class F>
 void sum_into(On on, T* result, detail::index_set indices, const F& f) {
-  static_assert(std::is_same_v<T, sum_t<detail::term_of<F>>>,
-                "tally::sum_into writes the type that tally::sum returns: float or double as the "
-                "terms are, std::int64_t for signed integers, std::uint64_t for unsigned ones");
+  detail::require_sum_type<T, detail::term_of<F>>();
   detail::require_reachable(on, result, "tally::sum_into");
   detail::on_back_end(on, [&]<class BackEnd>(BackEnd where) {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
@@ -166,10 +190,7 @@ accumulator<sum_t<element_t<Array>>> accumulate(any on, const Array& x) {
 
 template <array X, array Y>
 sum_t<element_t<X>> dot(any on, const X& x, const Y& y) {
-  static_assert(std::is_same_v<element_t<X>, element_t<Y>>,
-                "tally::dot takes arrays of one type: for two, sum tally::product(x[i], y[i])");
-  return detail::value_of(
-      detail::reductions_of<X>::dot(on, detail::compiled_span(x), detail::compiled_span(y)));
+  return detail::value_of(detail::dot_of(on, x, y));
 }
 
 template <executor On, class Predicate>
@@ -179,25 +200,14 @@ index_t count(On on, detail::index_set indices, const Predicate& predicate) {
 
 template <executor On, class F, class... Reducers>
 auto reduce(On on, detail::index_set indices, const F& f, Reducers... reducers) {
-  static_assert(sizeof...(Reducers) > 0, "tally::reduce needs a reducer, such as tally::plus{}");
   const auto recipe = detail::joint_recipe_for<detail::term_of<F>>(
       std::index_sequence_for<Reducers...>{}, reducers...);
-  const auto results = detail::result_of(on, "tally::reduce", indices.get(), recipe, f);
-  if constexpr (sizeof...(Reducers) == 1) {
-    return std::get<0>(results);
-  } else {
-    return results;
-  }
+  return detail::one_or_all(detail::result_of(on, "tally::reduce", indices.get(), recipe, f));
 }
 
 template <executor On, array Array, class... Reducers>
 auto reduce(On on, const Array& x, Reducers... reducers) {
-  static_assert(sizeof...(Reducers) > 0, "tally::reduce needs a reducer, such as tally::plus{}");
-  if constexpr (sizeof...(Reducers) == 1) {
-    return detail::reduce_array(on, x, reducers...);
-  } else {
-    return std::tuple{detail::reduce_array(on, x, reducers)...};
-  }
+  return detail::one_or_all(std::tuple{detail::reduce_array(on, x, reducers)...});
 }
 
 }  // namespace tally::inline TALLY_DETAIL_COMPILER

@@ -143,6 +143,7 @@ using term_for_t = std::remove_cvref_t<decltype(term_for<Index>(std::declval<con
 
 template <class Term, std::size_t... Index, class... Reducers>
 auto joint_recipe_for(std::index_sequence<Index...> /*indices*/, const Reducers&... reducers) {
+  static_assert(sizeof...(Reducers) > 0, "tally::reduce needs a reducer, such as tally::plus{}");
   static_assert(values_in<Term> == 0 || values_in<Term> == sizeof...(Reducers),
                 "tally::values must hold one term for each reducer");
   return joint_recipe<std::index_sequence<Index...>,

@@ -6,6 +6,7 @@
 
 #include <tally/detail/exact/atomic_sum.hpp>
 #include <tally/detail/segments/arguments.hpp>
+#include <tally/team.hpp>
 
 namespace tally::detail {
 
@@ -66,6 +67,9 @@ struct bin_table {
 #endif
 };
 
+// What the PEs of a team have had in common since their last merge.
+struct merged_bins;
+
 template <class Sum>
 class TALLY_API bin_store {
  public:
@@ -78,12 +82,14 @@ class TALLY_API bin_store {
   void round_to(span<Sum> out) const;
   [[nodiscard]] std::vector<accumulator<Sum>> to_host() const;
   void clear();
+  void merge(const team& members);
 
  private:
   // Freeing the memory waits for the GPU, so that comes before the record's release.
   struct owned {
     std::shared_ptr<fault> record;
     allocation sums;
+    std::shared_ptr<merged_bins> merged;
 
     owned(std::shared_ptr<fault> faults, any on, index_t count)
         : record(std::move(faults)), sums(on, count, sizeof(long_sum<Sum>), 1, nullptr) {}

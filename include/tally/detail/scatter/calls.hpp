@@ -1,7 +1,7 @@
 // The bodies of the calls in <tally/reduce/scatter.hpp>.
 #pragma once
 
-#include <tally/detail/scatter/plan_state.hpp>
+#include <tally/detail/across/plans.hpp>
 
 #if defined(__CUDACC__)
 #include <tally/detail/scatter/gpu_plan.cuh>
@@ -25,15 +25,11 @@ inline namespace TALLY_DETAIL_COMPILER {
 
 template <class Result>
 struct element_sink {
-  using yield = yield_of<Result>;
-
-  stored_t<typename yield::term>* __restrict terms;
-  index_t count;
+  element_place<Result> place;
 
   template <class Caller>
   TALLY_DETAIL_LOOP_LAYER void take(const Caller& f, int slot, index_t element) {
-    store_terms<Result>(f(slot, element), terms + element * yield::targets, 1, count,
-                        std::make_index_sequence<yield::arrays>{});
+    place.store(element, f(slot, element));
   }
   TALLY_DETAIL_LOOP_LAYER void end_block(int /*length*/) {}
 };
@@ -46,7 +42,7 @@ void add_planned_on_cpu(cpu on, const plan_state& plan, index_t elements, const 
   auto scratch = plan.borrow(Arrays * static_cast<std::size_t>(count) * sizeof(term));
   auto* terms = static_cast<term*>(scratch->data());
   run_on_threads(on, {0, elements}, lambda_grain, [&](worker& thread) {
-    element_sink<Result> sink{terms, count};
+    element_sink<Result> sink{{terms, count}};
     visit_share(thread, f, sink);
   });
   bool fits = true;
@@ -61,12 +57,8 @@ void add_planned_on_cpu(cpu on, const plan_state& plan, index_t elements, const 
 template <executor On, class F, class... Outs>
 void add_planned(On on, const plan_state& plan, const F& f, Outs&&... outs) {
   using result = term_of<F>;
-  using yield = yield_of<result>;
-  using sum_type = sum_t<typename yield::term>;
-  static_assert(yield::arrays == sizeof...(Outs),
-                "a plan's function must return terms for as many arrays as there are outputs");
-  const index_t elements =
-      plan.check(on, yield::targets, {named_array("out", output_span<sum_type, Outs>(outs))...});
+  using sum_type = sum_t<typename yield_of<result>::term>;
+  const index_t elements = checked_elements<result, Outs...>(on, plan, outs...);
   sum_type* const sums[] = {output_span<sum_type, Outs>(outs).data()...};
   on_back_end(on, [&]<class BackEnd>(BackEnd where) {
     if constexpr (std::is_same_v<BackEnd, cpu>) {
@@ -97,6 +89,18 @@ scatter_plan::scatter_plan(any on, const Targets& targets, detail::whole_count o
     : state_(std::make_unique<detail::plan_state>(on, detail::index_array_of(targets),
                                                   out_size.get())) {}
 
+template <class On, array Targets>
+scatter_plan::scatter_plan(const team_executor<On>& all, const Targets& targets,
+                           const detail::own_indices& out_size)
+    : team_(all.team) {
+  detail::collective call(all.team, detail::plan_name);
+  call.attempt([&] {
+    state_ = std::make_unique<detail::plan_state>(all.local, detail::index_array_of(targets),
+                                                  out_size.get().size());
+  });
+  call.agree();
+}
+
 inline index_t scatter_plan::size() const { return state_ ? state_->groups().order.size : 0; }
 
 inline index_t scatter_plan::out_size() const {
@@ -110,7 +114,16 @@ inline const detail::plan_state& scatter_plan::state() const {
 
 template <array Values, array Out>
 void scatter_plan::add(const Values& values, Out&& out) const {
-  add(state().on(), values, static_cast<Out&&>(out));
+  if (team_.size() > 1) {
+    add(across(team_, state().on()), values, static_cast<Out&&>(out));
+  } else {
+    add(state().on(), values, static_cast<Out&&>(out));
+  }
+}
+
+template <class On, array Values, array Out>
+void scatter_plan::add(const team_executor<On>& all, const Values& values, Out&& out) const {
+  detail::add_array_across<Out>(all.team, all.local, state(), values, out);
 }
 
 template <array Values, array Out>
@@ -123,7 +136,17 @@ void scatter_plan::add(any on, const Values& values, Out&& out) const {
 template <class F, array... Outs, class Compiler>
   requires(!array<F> && !executor<F>)
 void scatter_plan::add(const F& f, Outs&&... outs) const {
-  detail::add_planned(state().on(), state(), f, static_cast<Outs&&>(outs)...);
+  if (team_.size() > 1) {
+    detail::add_planned_across(team_, state().on(), state(), f, static_cast<Outs&&>(outs)...);
+  } else {
+    detail::add_planned(state().on(), state(), f, static_cast<Outs&&>(outs)...);
+  }
+}
+
+template <class On, class F, array... Outs, class Compiler>
+  requires(!array<F>)
+void scatter_plan::add(const team_executor<On>& all, const F& f, Outs&&... outs) const {
+  detail::add_planned_across(all.team, all.local, state(), f, static_cast<Outs&&>(outs)...);
 }
 
 template <executor On, class F, array... Outs, class Compiler>

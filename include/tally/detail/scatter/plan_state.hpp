@@ -8,6 +8,7 @@
 
 namespace tally::detail {
 
+inline constexpr const char* scatter_add_name = "tally::scatter_add";
 inline constexpr const char* plan_name = "tally::scatter_plan";
 
 inline constexpr index_t order_padding = 3;
@@ -30,6 +31,8 @@ class TALLY_API plan_state {
   // Throws unless `on` has the plan's device, the outputs suit the plan and are apart, and the
   // targets divide among elements. Returns how many elements there are.
   index_t check(any on, int targets_in_element, std::initializer_list<named_array> outs) const;
+  // The same for an array of terms.
+  void check(any on, const named_array& values, const named_array& out) const;
 
   // Host memory for terms. Fresh pages would cost more than the sums, so the plan keeps them.
   [[nodiscard]] std::unique_ptr<allocation> borrow(std::size_t bytes) const;
@@ -90,6 +93,17 @@ struct yield_of<contributions<Term, Targets, Arrays>> {
     return x(target, Array);
   }
 };
+
+// Checks the outputs of a function that returns `Result`, and returns how many elements there are.
+// `Outs` are as forwarding references deduced them.
+template <class Result, class... Outs>
+index_t checked_elements(any on, const plan_state& plan, std::remove_reference_t<Outs>&... outs) {
+  using yield = yield_of<Result>;
+  static_assert(yield::arrays == sizeof...(Outs),
+                "a plan's function must return terms for as many arrays as there are outputs");
+  return plan.check(on, yield::targets,
+                    {named_array("out", output_span<sum_t<typename yield::term>, Outs>(outs))...});
+}
 
 // Writes one element's terms. Each array has `array_step` of them.
 template <class Result, std::size_t... Array>

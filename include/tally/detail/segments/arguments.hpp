@@ -81,8 +81,12 @@ class TALLY_API argument_checks {
   // That it is reachable, and apart from the output.
   void input(const named_array& x, const named_array& out) const;
 
+  // That the terms of uniform segments can be numbered.
+  void countable(index_t segments, index_t length) const;
+
   void uniform(index_t segments, index_t length, const named_array& out) const;
   void ragged(const index_array& offsets, index_t terms, const named_array& out) const;
+  void scatter(const named_array& values, const index_array& targets, const named_array& out) const;
 
  private:
   any on_;

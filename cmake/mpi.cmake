@@ -1,0 +1,26 @@
+# Finds MPI, and sets TALLY_HAS_MPI and TALLY_MPI_TEXT, its name and version.
+
+set(TALLY_HAS_MPI OFF)
+set(TALLY_MPI_TEXT "")
+if(TALLY_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  set(MPI_DETERMINE_LIBRARY_VERSION ON)
+  if(TALLY_MPI STREQUAL "AUTO")
+    find_package(MPI 3 QUIET COMPONENTS CXX)
+  else()
+    find_package(MPI 3 REQUIRED COMPONENTS CXX)
+  endif()
+  set(TALLY_HAS_MPI ${MPI_CXX_FOUND})
+endif()
+
+if(TALLY_HAS_MPI)
+  # "Open MPI v4.1.4, package: ..." and "MPICH Version: 4.0.2 ..." both start with what is wanted.
+  if(MPI_CXX_LIBRARY_VERSION_STRING MATCHES "^([A-Za-z ()]+) (v|Version[ \t]*:[ \t]*)?([0-9][0-9.]+)")
+    set(TALLY_MPI_TEXT "${CMAKE_MATCH_1} ${CMAKE_MATCH_3}")
+  else()
+    set(TALLY_MPI_TEXT "MPI ${MPI_CXX_VERSION}")
+  endif()
+  message(STATUS "tally: ${TALLY_MPI_TEXT}")
+else()
+  message(STATUS "tally: no MPI, so one machine only")
+endif()

@@ -1,0 +1,67 @@
+// A scatter_plan's additions across a team.
+#pragma once
+
+#include <tally/detail/across/parts.hpp>
+#include <tally/detail/scatter/plan_state.hpp>
+
+namespace tally::detail {
+
+template <class T>
+part<T> planned_part(const plan_state& plan, const T* values, span<sum_t<T>> out) {
+  return {part_shape::of(plan.groups().segments), out, true, values, plan.groups().order, {}, {}};
+}
+
+// Where an element's terms go: each array's lie together, in the order of the targets.
+template <class Result>
+struct element_place {
+  static constexpr bool has_segments = false;
+  using yield = yield_of<Result>;
+
+  stored_t<typename yield::term>* __restrict terms;
+  index_t count;
+
+  [[nodiscard]] TALLY_DETAIL_INLINE index_t index(index_t element) const { return element; }
+  TALLY_DETAIL_INLINE void store(index_t element, const Result& result) const {
+    store_terms<Result>(result, terms + element * yield::targets, 1, count,
+                        std::make_index_sequence<yield::arrays>{});
+  }
+};
+
+template <class Out, array Values>
+void add_array_across(const team& members, any on, const plan_state& plan, const Values& values,
+                      std::remove_reference_t<Out>& out) {
+  using element = compiled_t<Values>;
+  sum_described<element>(members, on, plan_name, [&](part<element>& own) {
+    const auto sums = output_span<sum_t<element>, Out>(out);
+    plan.check(on, {"values", compiled_span(values)}, {"out", sums});
+    own = planned_part(plan, compiled_span(values).data(), sums);
+  });
+}
+
+inline namespace TALLY_DETAIL_COMPILER {
+
+template <executor On, class F, class... Outs>
+void add_planned_across(const team& members, On on, const plan_state& plan, const F& f,
+                        Outs&&... outs) {
+  using result = term_of<F>;
+  using kept = stored_t<typename yield_of<result>::term>;
+  const std::string name = sum_name<kept>(plan_name);
+  collective call(members, name);
+  const index_t count = plan.groups().order.size;
+  buffer<kept> terms;
+  part<kept> parts[sizeof...(Outs)];
+  call.attempt([&] {
+    const index_t elements = checked_elements<result, Outs...>(on, plan, outs...);
+    terms = buffer<kept>(on, count * index_t{sizeof...(Outs)});
+    store_results(on, {0, elements}, f, element_place<result>{terms.data(), count});
+    index_t k = 0;
+    for (const span<sum_t<kept>> out : {output_span<sum_t<kept>, Outs>(outs)...}) {
+      parts[k] = planned_part<kept>(plan, terms.data() + k * count, out);
+      ++k;
+    }
+  });
+  for (const part<kept>& own : parts) sum_parts(call, on, own);
+}
+
+}  // namespace TALLY_DETAIL_COMPILER
+}  // namespace tally::detail

@@ -1,0 +1,15 @@
+// How groups that use MPI end. Leaving never waits for the other PEs. A goodbye goes to each
+// neighbour, which then knows not to wait, and the communicator is freed once theirs have come.
+#pragma once
+
+#include "team/group.hpp"
+
+namespace tally::detail {
+
+// Keeps the job until its PEs have all left, which MPI_Finalize makes them do at the latest.
+void keep_until_farewell(mpi_module& mpi, std::shared_ptr<job> pes, const group& everyone);
+
+// It may be called again, and after MPI has ended.
+void leave(job& pes);
+
+}  // namespace tally::detail

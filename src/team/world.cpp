@@ -1,0 +1,145 @@
+// Where teams come from: the launcher's PEs, and an MPI communicator's.
+#include "team/world.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <numeric>
+
+#include "core/launchers.hpp"
+#include "team/farewells.hpp"
+#include "team/joining.hpp"
+#include "team/watcher.hpp"
+
+namespace tally::detail {
+namespace {
+
+// Never destroyed: exit handlers and other threads use it to the end.
+struct world_state {
+  std::shared_ptr<job> pes;
+  std::shared_ptr<group> everyone;
+  mpi_module* to_finalize = nullptr;
+  void (*hook)(leaving) = nullptr;
+  pid_t process = getpid();
+};
+
+std::atomic<world_state*> joined = nullptr;
+
+std::vector<int> all_pes(const job& pes) {
+  std::vector<int> members(static_cast<std::size_t>(pes.size()));
+  std::iota(members.begin(), members.end(), 0);
+  return members;
+}
+
+// The module's exceptions become tally's.
+template <class Work>
+auto with_mpi(failure cause, const Work& work) {
+  try {
+    return work();
+  } catch (const exception&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw exception(cause, error.what());
+  }
+}
+
+void leave_world(leaving how) {
+  world_state& world = *joined;
+  if (const auto hook = std::exchange(world.hook, nullptr)) hook(how);
+  leave(*world.pes);
+}
+
+void at_exit(int status, void* /*unused*/) {
+  world_state& world = *joined;
+  job& pes = *world.pes;
+  if (getpid() != world.process || pes.machine().claimed_ending()) return;
+  if (status % 256 == 0) {
+    leave_world(leaving::by_exit);
+    if (world.to_finalize == nullptr) return;
+    flush_output();  // another PE may yet end the job
+    world.to_finalize->finalize();
+  } else if (pes.wire() != nullptr && !pes.closed) {
+    // Finalizing would wait for the others, where a failure should end them.
+    pes.status().state = pe_state::left;
+  }
+}
+
+mpi_module& join_mpi(const mpi_launch& launch, world_state& world) {
+  mpi_module& mpi =
+      load_mpi(fmt::format("an MPI launcher started this process ({} is set)", launch.variable));
+  with_mpi(failure::team, [&] {
+    if (mpi.start()) world.to_finalize = &mpi;
+    std::unique_ptr<network> wire = mpi.of_world();
+    if (launch.pes && *launch.pes != wire->size()) {
+      throw std::runtime_error(fmt::format(
+          "the launcher started {} processes ({}), but {} joined only {}: use that MPI's own "
+          "mpirun, or `srun --mpi=pmix`",
+          *launch.pes, launch.variable, mpi_version(), wire->size()));
+    }
+    world.pes = join_over(std::move(wire));
+  });
+  return mpi;
+}
+
+world_state* join() {
+  (void)wait_report_time();
+  auto world = std::make_unique<world_state>();
+  mpi_module* mpi = nullptr;
+  world->pes = join_tally_run();
+  const std::optional<mpi_launch> launch = started_for_mpi();
+  if (!world->pes && launch) mpi = &join_mpi(*launch, *world);
+  if (!world->pes) world->pes = join_apart(nullptr);
+  job& pes = *world->pes;
+  world->everyone = std::make_shared<group>(pes, all_pes(pes), 0);
+  joined = world.get();
+  if (mpi != nullptr) {
+    keep_until_farewell(*mpi, world->pes, *world->everyone);
+    mpi->at_finalize([] { leave_world(leaving::by_mpi_finalize); });
+  }
+  if (on_exit(at_exit, nullptr) != 0) throw_system_error("add an exit handler");
+  if (pes.machine().launcher() != 0) {
+    // The launcher's pipe would have output come in blocks, and a crash lose the last.
+    (void)std::fflush(stdout);
+    static char buffer[BUFSIZ];
+    (void)std::setvbuf(stdout, buffer, _IOLBF, sizeof(buffer));
+  }
+  if (pes.size() > 1 || pes.machine().launcher() != 0) start_watcher(pes);
+  pes.crowded = true;
+  world->everyone->barrier({"the start of shmem_init or tally::world"});
+  pes.crowded = pes.machine().has_more_pes_than_cpus();
+  return world.release();
+}
+
+world_state& state() {
+  static world_state* const only = join();
+  return *only;
+}
+
+}  // namespace
+
+group& world_group() { return *state().everyone; }
+
+job* joined_world() {
+  const world_state* world = joined;
+  return world != nullptr ? world->pes.get() : nullptr;
+}
+
+void before_leaving(void (*hook)(leaving)) { joined.load()->hook = hook; }
+
+TALLY_API team team_of_communicator(const void* comm, std::size_t layout) {
+  (void)wait_report_time();
+  mpi_module& mpi = load_mpi("tally::mpi_team needs MPI");
+  const std::shared_ptr<job> pes = with_mpi(
+      failure::invalid_argument, [&] { return join_apart(mpi.of_communicator(comm, layout)); });
+  const std::shared_ptr<group> everyone(new group(*pes, all_pes(*pes), 0), [pes](group* last) {
+    leave(*pes);
+    delete last;
+  });
+  keep_until_farewell(mpi, pes, *everyone);
+  return team(everyone);
+}
+
+}  // namespace tally::detail
+
+tally::team tally::world() { return team(detail::state().everyone); }
