@@ -15,14 +15,18 @@ set(TALLY_FP_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:${TALLY_CXX_FP_FLAGS}>"
 set(TALLY_NVCC_FLAGS -std=c++20 --extended-lambda --Werror=cross-execution-space-call)
 
 function(tally_strict_warnings target)
-  set(host -Wall -Wextra -Wshadow -Wconversion -Wnon-virtual-dtor -Wcast-qual -Wformat=2)
+  set(host -Wall -Wextra -Wshadow -Wconversion -Wcast-qual -Wformat=2)
+  set(c ${host} -Wpedantic -Wundef -Wstrict-prototypes)
+  list(APPEND host -Wnon-virtual-dtor)
   # The code that nvcc generates for its host compiler trips these.
   set(cxx ${host} -Wpedantic -Wold-style-cast -Wundef)
   list(TRANSFORM host PREPEND -Xcompiler= OUTPUT_VARIABLE cuda)
   if(TALLY_WARNINGS_AS_ERRORS)
+    list(APPEND c -Werror)
     list(APPEND cxx -Werror)
     list(APPEND cuda --Werror=all-warnings)
   endif()
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>"
-                                           "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
+  target_compile_options(
+    ${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${c}>" "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
 endfunction()

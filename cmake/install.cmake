@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS tally_library tally_with_fp_flags EXPORT tally)
+install(TARGETS tally_library tally_with_fp_flags tally_shmem EXPORT tally)
 if(TALLY_HAS_MPI)
   install(TARGETS tally_mpi_module LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()

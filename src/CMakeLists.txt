@@ -29,6 +29,29 @@ add_library(
   segments/arrays.cpp
   segments/cpu.cpp
   segments/cpu_short.cpp
+  shmem/api/atomics.cpp
+  shmem/api/collectives.cpp
+  shmem/api/heap.cpp
+  shmem/api/ordering.cpp
+  shmem/api/setup.cpp
+  shmem/api/teams.cpp
+  shmem/api/transfers.cpp
+  shmem/api/waits.cpp
+  shmem/client.cpp
+  shmem/collectives.cpp
+  shmem/heap.cpp
+  shmem/long_double_sum.cpp
+  shmem/memory.cpp
+  shmem/offers.cpp
+  shmem/program_data.cpp
+  shmem/reducers.cpp
+  shmem/runtime.cpp
+  shmem/server.cpp
+  shmem/settings.cpp
+  shmem/site.cpp
+  shmem/teams.cpp
+  shmem/transfers.cpp
+  shmem/waits.cpp
   team/board.cpp
   team/call.cpp
   team/exchange.cpp
@@ -82,7 +105,7 @@ target_include_directories(
   tally_library
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/compat/include)
 target_compile_features(tally_library PUBLIC cxx_std_20)
 target_link_libraries(tally_library PRIVATE hwy::hwy OpenMP::OpenMP_CXX fmt::fmt Boost::headers
                                             ${CMAKE_DL_LIBS})

@@ -76,10 +76,6 @@ class TALLY_API board {
   // Returns whether it has been announced.
   [[nodiscard]] bool await_ending(std::chrono::milliseconds limit) const;
 
-  // A PE of another machine that has exited, or -1.
-  [[nodiscard]] int departed() const { return header_->departed - 1; }
-  void note_departure(int pe) const { header_->departed = pe + 1; }
-
   // Whether the caller is the one to report a long wait, with no other report in this long.
   [[nodiscard]] bool claim_report(clock::duration quiet) const;
 
@@ -95,7 +91,6 @@ class TALLY_API board {
     pid_t launcher;
     std::atomic<std::uint32_t> announced;
     std::atomic<std::uint64_t> ending;
-    std::atomic<int> departed;
     std::atomic<clock::rep> last_report;
     std::atomic<std::uint64_t> cpus[CPU_SETSIZE / 64];
   };

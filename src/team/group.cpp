@@ -126,11 +126,13 @@ void group::barrier(const call& what) {
   combine(what, nothing, append);
 }
 
-std::span<const byte_view> group::gather(const call& what, byte_view mine) {
-  part_header header{static_cast<std::uint32_t>(rank_), static_cast<std::uint32_t>(mine.size())};
+std::span<const byte_view> group::gather(const call& what, byte_view mine, byte_view more) {
+  part_header header{static_cast<std::uint32_t>(rank_),
+                     static_cast<std::uint32_t>(mine.size() + more.size())};
   gathered_.clear();
   append(gathered_, bytes_of(header));
   append(gathered_, mine);
+  append(gathered_, more);
   combine(what, gathered_, append);
   parts_.resize(members_.size());
   for (byte_view rest = gathered_; !rest.empty(); rest = rest.subspan(header.size)) {

@@ -39,8 +39,8 @@ class group {
 
   void barrier(const call& what);
 
-  // Each PE's part, by rank. They may differ in size, and last until the group's next call.
-  std::span<const byte_view> gather(const call& what, byte_view mine);
+  // Each PE's part, by rank. They may differ in size, and last until the group's next gather.
+  std::span<const byte_view> gather(const call& what, byte_view mine, byte_view more = {});
 
   template <class T>
   std::vector<T> gather_values(const call& what, const T& mine) {

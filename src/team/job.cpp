@@ -59,7 +59,6 @@ void job::end_others(int status) const {
   flush_output();
   machine_.claim_ending({slot_of(pe_), status});
   machine_.announce_ending();
-  abort_machines(status);
 }
 
 void fail_alone(std::string_view message) {

@@ -15,6 +15,7 @@ struct link {
   std::mutex receiving;
   byte_string partial;
   std::vector<byte_string> early;  // whole messages, for another thread's collective
+  std::atomic<bool> has_departed = false;
 };
 
 class job {
@@ -35,10 +36,18 @@ class job {
   [[nodiscard]] network* wire() const { return wire_.get(); }
   [[nodiscard]] link& link_to(int pe) { return links_[static_cast<std::size_t>(pe)]; }
 
+  // For a PE of another machine that has said that it exits.
+  void note_departure(int pe) { link_to(pe).has_departed = true; }
+  [[nodiscard]] bool has_departed(int pe) const {
+    return links_[static_cast<std::size_t>(pe)].has_departed;
+  }
+
   // Says why, unless another PE of this machine has, and ends every PE with status 1.
   [[noreturn]] void fail(std::string_view message) const;
-  // Ends every PE. This one returns if it may exit by itself, with its exit handlers.
+  // Ends the other PEs of this machine. This one then exits by itself, with its exit handlers.
   void end_others(int status) const;
+  // Under an MPI launcher, has it end every PE, this one too.
+  void abort_machines(int status) const;
 
   // Whether spinning would only keep a CPU from the PE that is awaited.
   std::atomic<bool> crowded = false;
@@ -50,8 +59,6 @@ class job {
   std::atomic<bool (*)()> chore = nullptr;
 
  private:
-  void abort_machines(int status) const;
-
   int pe_;
   std::vector<int> machines_;
   std::vector<int> slots_;

@@ -89,7 +89,7 @@ void waiter::rest(int awaited) {
 int waiter::gone_pe() const {
   const auto gone = std::ranges::find_if(needed_, [&](int pe) {
     const int slot = job_->slot_of(pe);
-    if (slot < 0) return pe == job_->machine().departed();
+    if (slot < 0) return job_->has_departed(pe);
     const pe_status& other = job_->machine().status(slot);
     // A script may be about to start that PE's next program.
     return other.state == pe_state::reaped ||

@@ -53,15 +53,19 @@ void leave_world(leaving how) {
 void at_exit(int status, void* /*unused*/) {
   world_state& world = *joined;
   job& pes = *world.pes;
-  if (getpid() != world.process || pes.machine().claimed_ending()) return;
-  if (status % 256 == 0) {
+  if (getpid() != world.process) return;
+  if (const std::optional<ending> how = pes.machine().claimed_ending()) {
+    flush_output();
+    pes.abort_machines(how->status);
+  } else if (status % 256 == 0) {
     leave_world(leaving::by_exit);
     if (world.to_finalize == nullptr) return;
     flush_output();  // another PE may yet end the job
     world.to_finalize->finalize();
-  } else if (pes.wire() != nullptr && !pes.closed) {
+  } else {
     // Finalizing would wait for the others, where a failure should end them.
-    pes.status().state = pe_state::left;
+    if (world.hook != nullptr) world.hook(leaving::by_failure);
+    if (pes.wire() != nullptr) pes.status().state = pe_state::left;
   }
 }
 
@@ -123,6 +127,12 @@ group& world_group() { return *state().everyone; }
 job* joined_world() {
   const world_state* world = joined;
   return world != nullptr ? world->pes.get() : nullptr;
+}
+
+void fail_here(std::string_view message) {
+  const world_state* world = joined;
+  if (world != nullptr && world->process == getpid()) world->pes->fail(message);
+  fail_alone(message);
 }
 
 void before_leaving(void (*hook)(leaving)) { joined.load()->hook = hook; }

@@ -11,9 +11,12 @@ group& world_group();
 // Null until then.
 job* joined_world();
 
-enum class leaving : std::uint8_t { by_exit, by_mpi_finalize };
+// Says why, and ends the job that this process has joined, or else the process.
+[[noreturn]] void fail_here(std::string_view message);
 
-// Calls `hook` when this PE leaves in good order, while it can still reach the others.
+enum class leaving : std::uint8_t { by_exit, by_mpi_finalize, by_failure };
+
+// Calls `hook` when this PE leaves. Except by failure, it can then still reach the others.
 void before_leaving(void (*hook)(leaving how));
 
 }  // namespace tally::detail

@@ -1,0 +1,103 @@
+#include "shmem/server.hpp"
+
+namespace tally::detail::shmem {
+namespace {
+
+using namespace std::chrono_literals;
+
+server* only = nullptr;
+
+}  // namespace
+
+server::server(job& pes, std::byte* memory) : job_(&pes), memory_(memory) {
+  only = this;
+  thread_ = background_thread([this] { run(); });
+  pes.chore = help;
+}
+
+void server::stop() {
+  job_->chore = nullptr;
+  stopped_ = true;
+  if (thread_.joinable()) thread_.join();
+  const std::lock_guard helper_has_finished(mutex_);
+}
+
+bool server::help() {
+  only->helped_.store(true, std::memory_order_relaxed);
+  return only->poll();
+}
+
+// Requests come in bursts, so it sleeps for longer the longer there has been none.
+void server::run() {
+  for (clock::time_point last_busy = clock::now(); !stopped_;) {
+    if (helped_.exchange(false)) {
+      std::this_thread::sleep_for(500us);
+    } else if (poll()) {
+      last_busy = clock::now();
+    } else if (const clock::duration idle = clock::now() - last_busy; idle < 200us) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::min<clock::duration>(idle / 16, 1ms));
+    }
+  }
+}
+
+bool server::poll() {
+  const std::unique_lock turn(mutex_, std::try_to_lock);
+  if (!turn || stopped_) return false;
+  network& wire = *job_->wire();
+  const std::optional<int> pe = wire.try_receive(network::any_pe, channel::request, message_);
+  if (pe) {
+    request asked{};
+    std::memcpy(&asked, message_.data(), sizeof(asked));
+    serve(*pe, asked, message_.data() + sizeof(asked));
+  }
+  while (!replies_.empty() && wire.finished(replies_.front().under_way)) replies_.pop_front();
+  return pe || !replies_.empty();
+}
+
+void server::send_reply(int pe, byte_string packed) {
+  const transfer sent = job_->wire()->start_send(pe, channel::reply, packed);
+  replies_.push_back({sent, std::move(packed)});
+}
+
+void server::serve(int pe, const request& asked, const std::byte* payload) {
+  network& wire = *job_->wire();
+  std::byte* const target = memory_ + asked.at;
+  const auto width = static_cast<std::ptrdiff_t>(asked.data.width);
+  const std::span whole(target, asked.data.count * asked.data.width);
+  // The PE's other threads, and its neighbours, must see requests take effect in their order.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  switch (asked.what) {
+    case request::kind::put: copy_strided(target, asked.stride, payload, width, asked.data); break;
+    case request::kind::bulk_put:
+      for (transfer data = wire.start_receive(pe, channel::bulk, whole); !wire.finished(data);) {
+        std::this_thread::yield();
+      }
+      break;
+    case request::kind::get:
+      if (asked.data.count == 1 && !is_word(whole.size())) {
+        replies_.push_back({wire.start_send(pe, channel::reply, whole), {}});
+      } else {
+        byte_string packed(whole.size());
+        copy_strided(packed.data(), width, target, asked.stride, asked.data);
+        send_reply(pe, std::move(packed));
+      }
+      break;
+    case request::kind::update: apply(target, asked.data.width, asked.step, nullptr); break;
+    case request::kind::fetch: {
+      byte_string before(asked.data.width);
+      apply(target, asked.data.width, asked.step, before.data());
+      send_reply(pe, std::move(before));
+      break;
+    }
+    case request::kind::flush: send_reply(pe, {}); break;
+    case request::kind::departure: job_->note_departure(pe); break;
+    case request::kind::end:
+      job_->machine().claim_ending({-1, static_cast<int>(asked.step.operand)});
+      job_->machine().announce_ending();
+      break;
+  }
+}
+
+}  // namespace tally::detail::shmem

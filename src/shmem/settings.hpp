@@ -1,0 +1,15 @@
+// OpenSHMEM's environment variables. Each has an older name, with SMA_ in place of SHMEM_.
+#pragma once
+
+#include <cstddef>
+
+namespace tally::detail::shmem {
+
+// SHMEM_SYMMETRIC_SIZE, or else an equal share of the machine's memory. Only the pages that are
+// used take any. It throws for a bad setting.
+std::size_t wanted_heap_size(int pes_on_machine);
+
+// Prints what SHMEM_VERSION and SHMEM_INFO ask for.
+void print_requested_facts(int pes, std::size_t heap_size);
+
+}  // namespace tally::detail::shmem
