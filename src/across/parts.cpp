@@ -140,10 +140,9 @@ range all_segments(collective& call, const char* name, range mine, index_t out_s
                               name, out_size, mine.first, mine.last));
 }
 
-}  // namespace
-
+// Returns whether every total fits.
 template <class T>
-void sum_parts(collective& call, any on, const part<T>& own) {
+bool sum_part(collective& call, any on, const part<T>& own) {
   const char* name = own.adds ? "a scatter" : segmented_sum_name;
   std::unique_ptr<own_terms<T>> terms;
   call.attempt([&] { terms = std::make_unique<own_terms<T>>(on, name, own); });
@@ -155,11 +154,20 @@ void sum_parts(collective& call, any on, const part<T>& own) {
     sums.merge(call);
     call.attempt([&] { fits &= round_window(on, name, sums, own.out.data() + done, own.adds); });
   }
+  return fits;
+}
+
+}  // namespace
+
+template <class T>
+void sum_parts(collective& call, any on, span<const part<T>> parts) {
+  bool fits = true;
+  for (const part<T>& own : parts) fits &= sum_part(call, on, own);
   if (!fits) call.attempt([] { fail_integer_overflow(); });
   call.agree();
 }
 
-#define TALLY_INSTANTIATE(T) template void sum_parts(collective&, any, const part<T>&);
+#define TALLY_INSTANTIATE(T) template void sum_parts(collective&, any, span<const part<T>>);
 TALLY_FOR_EACH_ELEMENT(TALLY_INSTANTIATE)
 TALLY_FOR_EACH_PRODUCT(TALLY_INSTANTIATE)
 

@@ -34,7 +34,16 @@ struct contributions {
 
 namespace detail {
 class plan_state;
-}
+
+template <class T>
+inline constexpr bool is_team_executor = false;
+template <class On>
+inline constexpr bool is_team_executor<team_executor<On>> = true;
+
+// Tells a function from whatever else may come first in a plan's `add`.
+template <class F>
+concept plan_function = !array<F> && !executor<F> && !is_team_executor<F>;
+}  // namespace detail
 
 /// A scatter whose targets are checked and sorted once, for use many times. It moves, and does not
 /// copy. Several host threads may use one plan at once.
@@ -63,7 +72,7 @@ class scatter_plan {
   /// `contributions<Term, K, sizeof...(outs)>`, for the K targets from position `K * e`. For one
   /// target an element, it may return a term, or `tally::values` with a term for each output.
   template <class F, array... Outs, class Compiler = detail::compiler_tag>
-    requires(!array<F> && !executor<F>)
+    requires detail::plan_function<F>
   void add(const F& f, Outs&&... outs) const;
 
   /// Each again, on other threads or another stream of the plan's device. With `tally::cpu`, `f`

@@ -39,9 +39,10 @@ struct part {
   std::function<long_sum<sum_t<T>>(index_t k)> sum_of;
 };
 
-// The library has it for elements and for stored terms. If an attempt has failed, it only throws.
+// With a part for each output. The library has it for elements and for stored terms. If an attempt
+// has failed, it only throws.
 template <class T>
-TALLY_API void sum_parts(collective& call, any on, const part<T>& own);
+TALLY_API void sum_parts(collective& call, any on, span<const part<T>> parts);
 
 // `describe(own)` checks the arguments, and fills in this PE's part.
 template <class T, class Describe>
@@ -50,7 +51,7 @@ void sum_described(const team& members, any on, const char* name, const Describe
   collective call(members, full_name);
   part<T> own;
   call.attempt([&] { describe(own); });
-  sum_parts(call, on, own);
+  sum_parts<T>(call, on, {&own, 1});
 }
 
 // A place says which indices a position stands for, and stores the function's result for them.

@@ -27,40 +27,45 @@ struct element_place {
   }
 };
 
+// Here and below, a null plan is an empty one, which fails on every PE.
 template <class Out, array Values>
-void add_array_across(const team& members, any on, const plan_state& plan, const Values& values,
+void add_array_across(const team& members, any on, const plan_state* plan, const Values& values,
                       std::remove_reference_t<Out>& out) {
   using element = compiled_t<Values>;
   sum_described<element>(members, on, plan_name, [&](part<element>& own) {
     const auto sums = output_span<sum_t<element>, Out>(out);
-    plan.check(on, {"values", compiled_span(values)}, {"out", sums});
-    own = planned_part(plan, compiled_span(values).data(), sums);
+    if (plan == nullptr) throw_empty_plan();
+    plan->check(on, {"values", compiled_span(values)}, {"out", sums});
+    own = planned_part(*plan, compiled_span(values).data(), sums);
   });
 }
 
 inline namespace TALLY_DETAIL_COMPILER {
 
 template <executor On, class F, class... Outs>
-void add_planned_across(const team& members, On on, const plan_state& plan, const F& f,
+void add_planned_across(const team& members, On on, const plan_state* plan, const F& f,
                         Outs&&... outs) {
   using result = term_of<F>;
   using kept = stored_t<typename yield_of<result>::term>;
-  const std::string name = sum_name<kept>(plan_name);
+  constexpr index_t arrays = sizeof...(Outs);
+  std::string name = sum_name<kept>(plan_name);
+  if (arrays != 1) name += " into " + std::to_string(arrays) + " arrays";
   collective call(members, name);
-  const index_t count = plan.groups().order.size;
   buffer<kept> terms;
   part<kept> parts[sizeof...(Outs)];
   call.attempt([&] {
-    const index_t elements = checked_elements<result, Outs...>(on, plan, outs...);
-    terms = buffer<kept>(on, count * index_t{sizeof...(Outs)});
+    if (plan == nullptr) throw_empty_plan();
+    const index_t count = plan->groups().order.size;
+    const index_t elements = checked_elements<result, Outs...>(on, *plan, outs...);
+    terms = buffer<kept>(on, count * arrays);
     store_results(on, {0, elements}, f, element_place<result>{terms.data(), count});
     index_t k = 0;
     for (const span<sum_t<kept>> out : {output_span<sum_t<kept>, Outs>(outs)...}) {
-      parts[k] = planned_part<kept>(plan, terms.data() + k * count, out);
+      parts[k] = planned_part<kept>(*plan, terms.data() + k * count, out);
       ++k;
     }
   });
-  for (const part<kept>& own : parts) sum_parts(call, on, own);
+  sum_parts<kept>(call, on, {parts, arrays});
 }
 
 }  // namespace TALLY_DETAIL_COMPILER

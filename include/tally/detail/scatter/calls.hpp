@@ -123,7 +123,7 @@ void scatter_plan::add(const Values& values, Out&& out) const {
 
 template <class On, array Values, array Out>
 void scatter_plan::add(const team_executor<On>& all, const Values& values, Out&& out) const {
-  detail::add_array_across<Out>(all.team, all.local, state(), values, out);
+  detail::add_array_across<Out>(all.team, all.local, state_.get(), values, out);
 }
 
 template <array Values, array Out>
@@ -134,10 +134,10 @@ void scatter_plan::add(any on, const Values& values, Out&& out) const {
 }
 
 template <class F, array... Outs, class Compiler>
-  requires(!array<F> && !executor<F>)
+  requires detail::plan_function<F>
 void scatter_plan::add(const F& f, Outs&&... outs) const {
   if (team_.size() > 1) {
-    detail::add_planned_across(team_, state().on(), state(), f, static_cast<Outs&&>(outs)...);
+    detail::add_planned_across(team_, state().on(), state_.get(), f, static_cast<Outs&&>(outs)...);
   } else {
     detail::add_planned(state().on(), state(), f, static_cast<Outs&&>(outs)...);
   }
@@ -146,7 +146,7 @@ void scatter_plan::add(const F& f, Outs&&... outs) const {
 template <class On, class F, array... Outs, class Compiler>
   requires(!array<F>)
 void scatter_plan::add(const team_executor<On>& all, const F& f, Outs&&... outs) const {
-  detail::add_planned_across(all.team, all.local, state(), f, static_cast<Outs&&>(outs)...);
+  detail::add_planned_across(all.team, all.local, state_.get(), f, static_cast<Outs&&>(outs)...);
 }
 
 template <executor On, class F, array... Outs, class Compiler>
