@@ -16,6 +16,12 @@ std::string term_name() {
   }
 }
 
+// Integers of any width sum alike, but an extreme keeps its own.
+template <class Term>
+std::string extreme_name() {
+  return (real<Term> ? "" : std::to_string(8 * sizeof(Term)) + "-bit ") + term_name<Term>();
+}
+
 template <class Reducer, class Term>
 std::string reducer_name() {
   if constexpr (std::is_same_v<Reducer, plus>) {
@@ -23,9 +29,9 @@ std::string reducer_name() {
   } else if constexpr (std::is_same_v<Reducer, moments>) {
     return "moments of " + term_name<Term>();
   } else if constexpr (extreme<Reducer>) {
-    return (descending<Reducer> ? "maximum of " : "minimum of ") + term_name<Term>();
+    return (descending<Reducer> ? "maximum of " : "minimum of ") + extreme_name<Term>();
   } else if constexpr (located_extreme<Reducer>) {
-    return (descending<Reducer> ? "argmax of " : "argmin of ") + term_name<Term>();
+    return (descending<Reducer> ? "argmax of " : "argmin of ") + extreme_name<Term>();
   } else {
     return "a reducer of " + std::to_string(sizeof(typename fold_op<Reducer>::state)) + " bytes";
   }

@@ -92,7 +92,8 @@ auto own_sum(any on, const Array& x) {
 template <class On, array Array, class Reducer>
 auto reduce_array_across(const team_executor<On>& all, const Array& x, const Reducer& reducer) {
   using element = element_t<Array>;
-  static const std::string full_name = reduce_name<element, Reducer>(std::index_sequence<0>{});
+  static const std::string full_name =
+      "tally::reduce of an array with " + reducer_name<Reducer, element>();
   constexpr const char* name = "tally::reduce";
   collective call(all.team, full_name);
   if constexpr (extreme<Reducer>) {
