@@ -110,7 +110,11 @@ void bin_store<Sum>::clear() {
 template <class Sum>
 void bin_store<Sum>::merge(const team& members) {
   std::shared_ptr<merged_bins> none;
-  if (members.size() > 1) merge_bins(members, on_, table(), memory_ ? memory_->merged : none);
+  if (members.size() == 1) {
+    synchronize(on_);
+  } else {
+    merge_bins(members, on_, table(), memory_ ? memory_->merged : none);
+  }
 }
 
 #define TALLY_INSTANTIATE(T) template class bin_store<T>;
