@@ -6,12 +6,13 @@
 #include <cstdio>
 #include <iostream>
 #include <system_error>
-#include <tally/core.hpp>
+#include <tally/team.hpp>
 
 #include "compile.hpp"
 #include "info.hpp"
 #include "pi.hpp"
 #include "run/run.hpp"
+#include "together.hpp"
 #include "usage_error.hpp"
 
 namespace tally::cli {
@@ -20,7 +21,7 @@ namespace {
 constexpr int work_failed = 1;
 constexpr int bad_usage = 2;
 
-void add_pi(CLI::App& app, pi_options& options) {
+CLI::App& add_pi(CLI::App& app, pi_options& options) {
   CLI::App& pi = *app.add_subcommand("pi", "Estimate pi, with the same bits on any hardware");
   pi.add_option("--method", options.method, "Random darts, or the midpoint rule")
       ->check(CLI::IsMember({"darts", "midpoint"}))
@@ -43,8 +44,9 @@ void add_pi(CLI::App& app, pi_options& options) {
   tally pi --samples 1e10 --seed 7
   tally pi --method midpoint --samples 2^30 --threads 1
   tally pi --trials 10 --samples 1e9
-  tally pi --device gpu --json)");
-  pi.callback([&] { run_pi(options); });
+  tally pi --device gpu --json
+  tally run -np 4 tally pi)");
+  return pi;
 }
 
 CLI::App& add_run(CLI::App& app, run_options& options) {
@@ -104,7 +106,22 @@ Examples:
   TALLY_CXX=clang++ tally c++ -c sum.cpp
 )";
 
-int run(std::vector<std::string> arguments) {
+// Returns false if the user asked for help or the version, which PE 0 has then printed.
+bool parse(CLI::App& app, const std::vector<std::string>& arguments, const team& pes) {
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    return true;
+  } catch (const CLI::Success& request) {
+    if (pes.rank() == 0) app.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    const auto given = app.get_subcommands();
+    throw usage_error(fmt::format("{}; see `tally {}--help`", error.what(),
+                                  given.empty() ? "" : given[0]->get_name() + " "));
+  }
+}
+
+int run(std::vector<std::string> arguments, const team& pes) {
   if (!arguments.empty() && arguments[0] == "help") {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");
@@ -123,7 +140,7 @@ int run(std::vector<std::string> arguments) {
   app.set_version_flag("--version", "tally " + version());
   app.require_subcommand(0, 1);
   pi_options pi;
-  add_pi(app, pi);
+  const CLI::App& estimator = add_pi(app, pi);
   run_options job;
   const CLI::App& launcher = add_run(app, job);
   if (!arguments.empty() && arguments[0] == "run") job.command = take_command(arguments);
@@ -138,45 +155,51 @@ int run(std::vector<std::string> arguments) {
   tally pi --help
 
 Exit status: 0 success, 1 the work failed, 2 bad usage or input)");
-  try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
-    const auto given = app.get_subcommands();
-    throw usage_error(fmt::format("{}; see `tally {}--help`", error.what(),
-                                  given.empty() ? "" : given[0]->get_name() + " "));
-  }
+  bool has_work = false;
+  together(pes, [&] { has_work = parse(app, arguments, pes); });
+  if (!has_work) return 0;
   if (app.get_subcommands().empty()) {
     throw usage_error("choose a command: pi, run, info, cc or c++; see `tally --help`");
   }
+  if (estimator.parsed()) run_pi(pi, pes);
   return launcher.parsed() ? run_job(job) : 0;
 }
 
 // One line, whatever the user's text held. It allocates nothing, since memory may have run out.
-int fail(std::string_view message, int status) {
+// The PEs fail together, so the first speaks for all.
+int fail(const team& pes, std::string_view message, int status) {
+  if (pes.rank() > 0) return status;
   std::cerr << "tally: ";
   for (const char c : message) std::cerr << (c == '\n' || c == '\r' ? ' ' : c);
   std::cerr << '\n';
   return status;
 }
 
-}  // namespace
-}  // namespace tally::cli
-
-int main(int argc, char** argv) {
-  using namespace tally::cli;
+// Returns the exit status. A command that divides its work joins the launcher's PEs first.
+int run_and_report(int argc, char** argv, team& pes) {
   try {
-    const int status = run({argv + 1, argv + argc});
+    if (argc > 1 && argv[1] == std::string_view("pi")) pes = world();
+    const int status = run({argv + 1, argv + argc}, pes);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw std::system_error(errno, std::generic_category(), "cannot write the result");
     }
     return status;
   } catch (const usage_error& error) {
-    return fail(error.what(), bad_usage);
+    return fail(pes, error.what(), bad_usage);
   } catch (const std::bad_alloc&) {
-    return fail("out of memory: free some, or raise the limit that `ulimit -v` shows", work_failed);
+    return fail(pes, "out of memory: free some, or raise the limit that `ulimit -v` shows",
+                work_failed);
   } catch (const std::exception& error) {
-    return fail(error.what(), work_failed);
+    return fail(pes, error.what(), work_failed);
   }
+}
+
+}  // namespace
+}  // namespace tally::cli
+
+int main(int argc, char** argv) {
+  tally::team pes;
+  const int status = tally::cli::run_and_report(argc, argv, pes);
+  pes.barrier();  // a launcher ends the job at the first failure, so let PE 0 say why
+  return status;
 }

@@ -10,6 +10,7 @@
 #include "count.hpp"
 #include "pi_estimates.hpp"
 #include "pi_methods.hpp"
+#include "together.hpp"
 #include "usage_error.hpp"
 
 namespace tally::cli {
@@ -65,30 +66,32 @@ void print_trials(const std::vector<double>& values) {
 
 }  // namespace
 
-void run_pi(const pi_options& options) {
+void run_pi(const pi_options& options, const team& pes) {
   const bool darts = options.method == "darts";
-  const std::uint64_t samples =
-      parse_count("--samples", options.samples, 1, darts ? INT64_MAX : most_midpoint_steps);
-  const std::uint64_t seed = parse_count("--seed", options.seed.value_or("1"), 0, UINT64_MAX);
-  const std::optional<index_t> trials = parse_trials(options, samples);
-  const any on = choose_executor(options);
+  std::uint64_t samples = 0;
+  std::uint64_t seed = 0;
+  std::optional<index_t> trials;
+  any on;
+  together(pes, [&] {
+    samples = parse_count("--samples", options.samples, 1, darts ? INT64_MAX : most_midpoint_steps);
+    seed = parse_count("--seed", options.seed.value_or("1"), 0, UINT64_MAX);
+    trials = parse_trials(options, samples);
+    on = choose_executor(options);
+  });
 
-  estimate pi = darts ? by_darts(on, static_cast<index_t>(samples), seed, trials)
-                      : by_midpoint(on, static_cast<index_t>(samples), trials);
+  estimate pi = darts ? by_darts(pes, on, static_cast<index_t>(samples), seed, trials)
+                      : by_midpoint(pes, on, static_cast<index_t>(samples), trials);
+  if (pes.rank() > 0) return;
   if (options.seed && !darts) pi.warnings.emplace_back("the midpoint rule does not use --seed");
 
   const std::string hex = fmt::format("{:a}", pi.value);
   if (options.json) {
-    nlohmann::ordered_json report = {{"value", pi.value},
-                                     {"hex", hex},
-                                     {"error", pi.error},
-                                     {"samples", samples},
-                                     {"converged", true},
-                                     {"warnings", pi.warnings},
-                                     {"method", options.method},
-                                     {"device", on.is_gpu() ? "gpu" : "cpu"},
-                                     {"pes", 1},
-                                     {"seconds", pi.seconds}};
+    nlohmann::ordered_json report = {
+        {"value", pi.value},        {"hex", hex},
+        {"error", pi.error},        {"samples", samples},
+        {"converged", true},        {"warnings", pi.warnings},
+        {"method", options.method}, {"device", on.is_gpu() ? "gpu" : "cpu"},
+        {"pes", pes.size()},        {"seconds", pi.seconds}};
     if (trials) report["trials"] = pi.trials;
     fmt::print("{}\n", report.dump());
     return;
@@ -101,7 +104,8 @@ void run_pi(const pi_options& options) {
   fmt::print("hex      {}\n", hex);
   fmt::print("samples  {}{} {}\n", trials ? with_commas(pi.trials.size()) + " x " : "",
              with_commas(samples), darts ? fmt::format("darts, seed {}", seed) : "midpoint steps");
-  fmt::print("time     {:.3g} s on {}\n", pi.seconds, describe(on));
+  fmt::print("time     {:.3g} s on {}{}\n", pi.seconds,
+             pes.size() > 1 ? fmt::format("{} PEs; PE 0 has ", pes.size()) : "", describe(on));
 }
 
 }  // namespace tally::cli

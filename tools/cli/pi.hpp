@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tally/team.hpp>
 
 namespace tally::cli {
 
@@ -16,6 +17,7 @@ struct pi_options {
   bool json = false;
 };
 
-void run_pi(const pi_options& options);
+// It is collective, and only PE 0 prints.
+void run_pi(const pi_options& options, const team& pes);
 
 }  // namespace tally::cli

@@ -1,33 +1,15 @@
 #include "pi_estimates.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <cmath>
 #include <tally/reduce.hpp>
 
 #include "pi_methods.hpp"
-#include "progress.hpp"
+#include "trials.hpp"
 
 namespace tally::cli {
 namespace {
-
-// Calls `add(part)` for parts that are short enough to keep the bar moving, where each index stands
-// for `samples_each` samples. Returns the seconds.
-template <class Add>
-double in_parts(index_t total, index_t samples_each, const Add& add) {
-  constexpr index_t longest = index_t{1} << 30;
-  constexpr double short_seconds = 0.02;
-  progress_bar progress(total);
-  index_t size = index_t{1} << 24;
-  for (index_t done = 0; done < total;) {
-    const range part{done, done + std::clamp<index_t>(size / samples_each, 1, total - done)};
-    const double start = progress.seconds();
-    add(part);
-    if (progress.seconds() - start < short_seconds) size = std::min(4 * size, longest);
-    done = part.last;
-    progress.show(done);
-  }
-  return progress.seconds();
-}
 
 double pi_from(index_t hits, index_t darts) {
   return 4 * static_cast<double>(hits) / static_cast<double>(darts);
@@ -35,17 +17,19 @@ double pi_from(index_t hits, index_t darts) {
 
 }  // namespace
 
-estimate by_darts(any on, index_t darts, std::uint64_t seed, std::optional<index_t> trials) {
+estimate by_darts(const team& pes, any on, index_t darts, std::uint64_t seed,
+                  std::optional<index_t> trials) {
+  const auto sums = sum_trials<index_t>(
+      pes, fmt::format("tally pi --method darts --seed {}", seed), darts, trials,
+      [&](range whole) { return dart_hits_by_trial(on, seed, darts, whole); },
+      [&](index_t trial, range part) { return dart_hits(on, seed, part, trial); });
   estimate result;
+  result.seconds = sums.seconds;
   index_t hits = 0;
-  const auto add_darts = [&](range part) { hits += dart_hits(on, seed, part); };
-  const auto add_trials = [&](range part) {
-    for (const index_t of_trial : dart_hits_by_trial(on, seed, darts, part)) {
-      hits += of_trial;
-      result.trials.push_back(pi_from(of_trial, darts));
-    }
-  };
-  result.seconds = trials ? in_parts(*trials, darts, add_trials) : in_parts(darts, 1, add_darts);
+  for (const index_t of_trial : sums.of_trial) {
+    hits += of_trial;
+    if (trials) result.trials.push_back(pi_from(of_trial, darts));
+  }
   const index_t all = darts * trials.value_or(1);
   result.value = pi_from(hits, all);
   // Counting one more hit and one more miss keeps the error above zero when all darts agree.
@@ -56,23 +40,21 @@ estimate by_darts(any on, index_t darts, std::uint64_t seed, std::optional<index
   return result;
 }
 
-estimate by_midpoint(any on, index_t steps, std::optional<index_t> trials) {
-  estimate result;
+estimate by_midpoint(const team& pes, any on, index_t steps, std::optional<index_t> trials) {
+  const auto heights_by_trial = [&](range whole) {
+    buffer<double> heights(on, whole.size());
+    midpoint_heights_by_trial(on, steps, heights.view());
+    return heights.to_host();
+  };
+  auto sums = sum_trials<double>(
+      pes, "tally pi --method midpoint", steps, trials, heights_by_trial,
+      [&](index_t /*trial*/, range part) { return midpoint_heights(on, steps, part); });
   const auto n = static_cast<double>(steps);
-  if (trials) {
-    buffer<double> heights(on, *trials);
-    result.seconds = in_parts(*trials, steps, [&](range part) {
-      midpoint_heights_by_trial(on, steps, {heights.data() + part.first, part.size()});
-      synchronize(on);
-    });
-    for (const double of_trial : heights.to_host()) result.trials.push_back(of_trial / n);
-    result.value = reduce(cpu{}, result.trials, moments{}).mean;
-  } else {
-    accumulator<double> heights;
-    result.seconds =
-        in_parts(steps, 1, [&](range part) { heights += midpoint_heights(on, steps, part); });
-    result.value = heights.value() / n;
-  }
+  for (double& of_trial : sums.of_trial) of_trial /= n;
+  estimate result;
+  result.seconds = sums.seconds;
+  result.value = reduce(cpu{.threads = 1}, sums.of_trial, moments{}).mean;
+  if (trials) result.trials = std::move(sums.of_trial);
   // The rule's error is under h^2 / 12 for this curve, and the roundings add under four last
   // places.
   result.error = 1 / (12 * n * n) + 0x1p-49;

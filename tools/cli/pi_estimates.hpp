@@ -2,7 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <tally/core.hpp>
+#include <tally/team.hpp>
 
 namespace tally::cli {
 
@@ -14,8 +14,10 @@ struct estimate {
   std::vector<std::string> warnings;
 };
 
-// With trials, each has that many darts or steps, and the value is that of them all.
-estimate by_darts(any on, index_t darts, std::uint64_t seed, std::optional<index_t> trials);
-estimate by_midpoint(any on, index_t steps, std::optional<index_t> trials);
+// With trials, each has that many darts or steps, and the value is that of them all. These are
+// collective: the PEs divide the samples, and each gets the whole estimate.
+estimate by_darts(const team& pes, any on, index_t darts, std::uint64_t seed,
+                  std::optional<index_t> trials);
+estimate by_midpoint(const team& pes, any on, index_t steps, std::optional<index_t> trials);
 
 }  // namespace tally::cli

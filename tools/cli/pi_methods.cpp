@@ -20,7 +20,7 @@ TALLY_FUNCTION inline unsigned throw_pair(rng& r) {
   return first + throw_dart(r);
 }
 
-index_t first_of_pair(std::uint64_t seed, index_t dart, index_t trial = 0) {
+index_t first_of_pair(std::uint64_t seed, index_t dart, index_t trial) {
   rng r(seed, dart / 2, trial);
   return throw_dart(r);
 }
@@ -29,13 +29,13 @@ TALLY_FUNCTION inline double height_at(double x) { return 4 / (1 + x * x); }
 
 }  // namespace
 
-index_t dart_hits(any on, std::uint64_t seed, range darts) {
+index_t dart_hits(any on, std::uint64_t seed, range darts, index_t trial) {
   const auto both = TALLY_LAMBDA((index_t, rng& r) { return throw_pair(r); });
   const range pairs{darts.first / 2, darts.last / 2};
-  auto hits = static_cast<index_t>(sum(on, pairs, with_rng(seed, both)));
+  auto hits = static_cast<index_t>(sum(on, pairs, with_rng(seed, trial, both)));
   // An odd end cuts a pair in two.
-  if (darts.first % 2 == 1) hits -= first_of_pair(seed, darts.first);
-  if (darts.last % 2 == 1) hits += first_of_pair(seed, darts.last);
+  if (darts.first % 2 == 1) hits -= first_of_pair(seed, darts.first, trial);
+  if (darts.last % 2 == 1) hits += first_of_pair(seed, darts.last, trial);
   return hits;
 }
 

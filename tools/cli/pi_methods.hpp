@@ -9,9 +9,9 @@
 namespace tally::cli {
 
 // How many of these darts, thrown at a square, land inside its circle.
-index_t dart_hits(any on, std::uint64_t seed, range darts);
+index_t dart_hits(any on, std::uint64_t seed, range darts, index_t trial = 0);
 
-// The hits of `darts` darts in each of these trials. Trial 0 throws those of dart_hits.
+// The hits of `darts` darts in each of these trials.
 std::vector<index_t> dart_hits_by_trial(any on, std::uint64_t seed, index_t darts, range trials);
 
 // Past this, the middle of a step is no longer a double.

@@ -23,8 +23,8 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-progress_bar::progress_bar(index_t total)
-    : total_(total), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+progress_bar::progress_bar(index_t total, bool wanted)
+    : total_(total), on_terminal_(wanted && isatty(STDERR_FILENO) != 0) {}
 
 progress_bar::~progress_bar() {
   if (drawn_width_ > 0) std::cerr << '\r' << std::string(drawn_width_, ' ') << '\r';

@@ -8,7 +8,7 @@ namespace tally::cli {
 // A bar on standard error, if that is a terminal and the run is long. It erases itself.
 class progress_bar {
  public:
-  explicit progress_bar(index_t total);
+  progress_bar(index_t total, bool wanted);
   ~progress_bar();
   progress_bar(const progress_bar&) = delete;
   progress_bar& operator=(const progress_bar&) = delete;
