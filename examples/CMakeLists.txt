@@ -28,3 +28,11 @@ if(TALLY_HAS_CUDA)
   tally_example_program(nested_launches nested_launches.cu)
   set_target_properties(nested_launches PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 endif()
+
+# tests/examples/across_test.py checks these.
+tally_example_program(pi_across pi_across.cpp)
+if(TALLY_HAS_MPI)
+  add_executable(conjugate_gradients conjugate_gradients.cpp)
+  target_link_libraries(conjugate_gradients PRIVATE tally::tally MPI::MPI_CXX)
+  tally_strict_warnings(conjugate_gradients)
+endif()

@@ -12,8 +12,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = Path(sys.argv.pop(1))
-SOURCE = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
+from jobs import BUILD, SOURCE, info, mpirun
+
 FIRST_SUM = "0.1\n18.997896413853898\n"
 
 
@@ -80,11 +81,20 @@ class CMakeProject(Consumer):
 class FindPackage(CMakeProject):
     def test_it(self):
         self.check(f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DCMAKE_BUILD_TYPE=Release")
+        self.assertEqual(self.output(self.tally, "run", "-np", "3", "out/pes"), "3\n")
+        if info()["mpi"]:
+            self.assertEqual(self.output(*mpirun("2"), "out/pes"), "2\n")
 
 
 class FetchContent(CMakeProject):
-    def test_it(self):
-        self.check(f"-DTALLY_SOURCE={SOURCE}")
+    def test_it_without_mpi(self):
+        self.check(f"-DTALLY_SOURCE={SOURCE}", "-DTALLY_MPI=OFF")
+        self.assertEqual(self.output(self.tally, "run", "-np", "3", "out/pes"), "3\n")
+        # With no mpirun at hand, its variable stands for it.
+        launch = mpirun("2") if info()["mpi"] else ["env", "OMPI_COMM_WORLD_SIZE=2"]
+        done = self.attempt(*launch, "out/pes")
+        self.assertEqual((done.returncode, done.stdout), (1, ""), done)
+        self.assertRegex(done.stderr, "an MPI launcher started .* built without MPI.*tally run")
 
 
 class Commands(Consumer):
@@ -110,7 +120,11 @@ class Commands(Consumer):
     def test_each_public_header_stands_alone(self):
         public = self.prefix / "include/tally"
         for header in [*public.glob("*.hpp"), *public.glob("reduce/*.hpp")]:
-            self.output(self.tally, "c++", "-fsyntax-only", "-xc++", header)
+            if header.name != "mpi.hpp":
+                self.output(self.tally, "c++", "-fsyntax-only", "-xc++", header)
+        if info()["mpi"]:
+            header = public / "mpi.hpp"
+            self.output(self.tally, "c++", "-fsyntax-only", "-xc++", header, TALLY_CXX="mpicxx")
 
     def test_a_gpu_lambda_is_a_readable_error_without_nvcc(self):
         self.write("a.cpp", "long f() { return sum(gpu{}, 9, [](index_t i) { return i; }); }")

@@ -83,6 +83,8 @@ def main():
     print("first_sum example", f"{math.fsum(1 / np.arange(1, 10**8 + 1)):.17g}")
     x, y = uniform_pairs(1, 10**7)
     print("darts example", f"{4 * int((x * x + y * y < 1).sum()) / 10**7:.7f}")
+    thirds = np.array_split(x * x + y * y < 1, 3)
+    print("pi_across example", [f"{4 * int(part.sum()) / len(part):.7f}" for part in thirds])
     print("two_files example", f"{command_midpoint(2**26):.15f}")
     print("normals checksum", normals_checksum(1, 5000))
     print("tally pi --samples 20000001 --seed 7", command_darts(7, 20_000_001).hex())

@@ -16,6 +16,9 @@ target_link_libraries(strict PRIVATE tally::tally)
 add_executable(loose terms.cpp)
 target_link_libraries(loose PRIVATE tally::no_fp_flags)
 
+add_executable(pes pes.cpp)
+target_link_libraries(pes PRIVATE tally::tally)
+
 if(WITH_CUDA)
   enable_language(CUDA)
   configure_file(terms.cpp terms.cu COPYONLY)
