@@ -20,7 +20,8 @@ template <class Work>
 void in_pieces(elements all, std::size_t most_bytes, const Work& work) {
   const std::size_t most = std::max<std::size_t>(most_bytes / all.width, 1);
   for (std::size_t first = 0; first < all.count; first += most) {
-    work(static_cast<std::ptrdiff_t>(first), elements{std::min(most, all.count - first), all.width});
+    work(static_cast<std::ptrdiff_t>(first),
+         elements{std::min(most, all.count - first), all.width});
   }
 }
 

@@ -33,8 +33,8 @@ std::size_t span_of(site in, const char* name, std::ptrdiff_t stride, std::size_
   std::ptrdiff_t bytes = 0;
   if (__builtin_mul_overflow(bytes_in(in, nelems), pes, &bytes) ||
       __builtin_mul_overflow(bytes, stride, &bytes)) {
-    refuse(in, fmt::format("{} = {} with nelems = {} is more than memory holds", name, stride,
-                           nelems));
+    refuse(in,
+           fmt::format("{} = {} with nelems = {} is more than memory holds", name, stride, nelems));
   }
   if (nelems == 0) return 0;
   return static_cast<std::size_t>(bytes) - (static_cast<std::size_t>(stride - 1) * in.width());

@@ -45,7 +45,16 @@ inline void copy_strided(std::byte* to, std::ptrdiff_t to_stride, const std::byt
   }
 }
 
-enum class atomic_op : std::uint8_t { read, set, swap, compare_swap, add, bit_and, bit_or, bit_xor };
+enum class atomic_op : std::uint8_t {
+  read,
+  set,
+  swap,
+  compare_swap,
+  add,
+  bit_and,
+  bit_or,
+  bit_xor
+};
 
 // On a word of 4 or 8 bytes. Values are bits, so floating-point ones pass through unchanged.
 struct atomic_step {
@@ -60,14 +69,23 @@ Word apply(Word* target, const atomic_step& step) {
   const auto operand = static_cast<Word>(step.operand);
   auto expected = static_cast<Word>(step.expected);
   switch (step.op) {
-    case atomic_op::read: return __atomic_load_n(target, __ATOMIC_SEQ_CST);
-    case atomic_op::set: __atomic_store_n(target, operand, __ATOMIC_RELEASE); return 0;
-    case atomic_op::swap: return __atomic_exchange_n(target, operand, __ATOMIC_SEQ_CST);
-    case atomic_op::add: return __atomic_fetch_add(target, operand, __ATOMIC_SEQ_CST);
-    case atomic_op::bit_and: return __atomic_fetch_and(target, operand, __ATOMIC_SEQ_CST);
-    case atomic_op::bit_or: return __atomic_fetch_or(target, operand, __ATOMIC_SEQ_CST);
-    case atomic_op::bit_xor: return __atomic_fetch_xor(target, operand, __ATOMIC_SEQ_CST);
-    case atomic_op::compare_swap: break;
+    case atomic_op::read:
+      return __atomic_load_n(target, __ATOMIC_SEQ_CST);
+    case atomic_op::set:
+      __atomic_store_n(target, operand, __ATOMIC_RELEASE);
+      return 0;
+    case atomic_op::swap:
+      return __atomic_exchange_n(target, operand, __ATOMIC_SEQ_CST);
+    case atomic_op::add:
+      return __atomic_fetch_add(target, operand, __ATOMIC_SEQ_CST);
+    case atomic_op::bit_and:
+      return __atomic_fetch_and(target, operand, __ATOMIC_SEQ_CST);
+    case atomic_op::bit_or:
+      return __atomic_fetch_or(target, operand, __ATOMIC_SEQ_CST);
+    case atomic_op::bit_xor:
+      return __atomic_fetch_xor(target, operand, __ATOMIC_SEQ_CST);
+    case atomic_op::compare_swap:
+      break;
   }
   __atomic_compare_exchange_n(target, &expected, operand, false, __ATOMIC_SEQ_CST,
                               __ATOMIC_SEQ_CST);

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <complex>
 #include <functional>
-#include <tally/exact.hpp>
 #include <tally/detail/exact/short_sum.hpp>
+#include <tally/exact.hpp>
 #include <vector>
 
 #include "core/default_float_mode.hpp"
@@ -49,13 +49,27 @@ void reduce_integers(reduce_op op, part_list parts, std::span<std::byte> out) {
   using wrapping = std::common_type_t<std::make_unsigned_t<T>, unsigned>;
   using bits = std::make_unsigned_t<T>;
   switch (op) {
-    case reduce_op::bit_and: fold<bits>(parts, out, std::bit_and<bits>()); break;
-    case reduce_op::bit_or: fold<bits>(parts, out, std::bit_or<bits>()); break;
-    case reduce_op::bit_xor: fold<bits>(parts, out, std::bit_xor<bits>()); break;
-    case reduce_op::sum: fold<bits>(parts, out, std::plus<wrapping>()); break;
-    case reduce_op::prod: fold<bits>(parts, out, std::multiplies<wrapping>()); break;
-    case reduce_op::max: fold<T>(parts, out, [](T a, T b) { return std::max(a, b); }); break;
-    case reduce_op::min: fold<T>(parts, out, [](T a, T b) { return std::min(a, b); }); break;
+    case reduce_op::bit_and:
+      fold<bits>(parts, out, std::bit_and<bits>());
+      break;
+    case reduce_op::bit_or:
+      fold<bits>(parts, out, std::bit_or<bits>());
+      break;
+    case reduce_op::bit_xor:
+      fold<bits>(parts, out, std::bit_xor<bits>());
+      break;
+    case reduce_op::sum:
+      fold<bits>(parts, out, std::plus<wrapping>());
+      break;
+    case reduce_op::prod:
+      fold<bits>(parts, out, std::multiplies<wrapping>());
+      break;
+    case reduce_op::max:
+      fold<T>(parts, out, [](T a, T b) { return std::max(a, b); });
+      break;
+    case reduce_op::min:
+      fold<T>(parts, out, [](T a, T b) { return std::min(a, b); });
+      break;
   }
 }
 
@@ -115,7 +129,8 @@ void reduce_parts(reduction how, std::size_t width, part_list parts, std::span<s
   if (out.empty()) return;
   const default_float_mode mode;
   if (how.kind == number_kind::complex) {
-    (width == 2 * sizeof(float) ? reduce_complex<float> : reduce_complex<double>)(how.op, parts, out);
+    (width == 2 * sizeof(float) ? reduce_complex<float> : reduce_complex<double>)(how.op, parts,
+                                                                                  out);
   } else if (how.kind != number_kind::real) {
     with_word(width, [&]<class Word>(Word /*zero*/) {
       (how.kind == number_kind::signed_integer ? reduce_integers<std::make_signed_t<Word>>

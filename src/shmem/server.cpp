@@ -69,7 +69,9 @@ void server::serve(int pe, const request& asked, const std::byte* payload) {
   // The PE's other threads, and its neighbours, must see requests take effect in their order.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   switch (asked.what) {
-    case request::kind::put: copy_strided(target, asked.stride, payload, width, asked.data); break;
+    case request::kind::put:
+      copy_strided(target, asked.stride, payload, width, asked.data);
+      break;
     case request::kind::bulk_put:
       for (transfer data = wire.start_receive(pe, channel::bulk, whole); !wire.finished(data);) {
         std::this_thread::yield();
@@ -84,15 +86,21 @@ void server::serve(int pe, const request& asked, const std::byte* payload) {
         send_reply(pe, std::move(packed));
       }
       break;
-    case request::kind::update: apply(target, asked.data.width, asked.step, nullptr); break;
+    case request::kind::update:
+      apply(target, asked.data.width, asked.step, nullptr);
+      break;
     case request::kind::fetch: {
       byte_string before(asked.data.width);
       apply(target, asked.data.width, asked.step, before.data());
       send_reply(pe, std::move(before));
       break;
     }
-    case request::kind::flush: send_reply(pe, {}); break;
-    case request::kind::departure: job_->note_departure(pe); break;
+    case request::kind::flush:
+      send_reply(pe, {});
+      break;
+    case request::kind::departure:
+      job_->note_departure(pe);
+      break;
     case request::kind::end:
       job_->machine().claim_ending({-1, static_cast<int>(asked.step.operand)});
       job_->machine().announce_ending();

@@ -22,8 +22,8 @@ std::ptrdiff_t stride_in_bytes(site in, const char* name, std::ptrdiff_t stride,
   if (nelems == 1) return 0;
   std::ptrdiff_t whole = 0;
   if (__builtin_mul_overflow(stride, bytes_in(in, nelems), &whole) || whole == PTRDIFF_MIN) {
-    refuse(in, fmt::format("{} = {} with nelems = {} is more than memory holds", name, stride,
-                           nelems));
+    refuse(in,
+           fmt::format("{} = {} with nelems = {} is more than memory holds", name, stride, nelems));
   }
   return stride * static_cast<std::ptrdiff_t>(in.width());
 }
@@ -72,7 +72,8 @@ void await_if(finish when, site in, client::ticket last) {
 
 [[gnu::noinline]] void checked_atomic(site in, argument given, std::size_t width, int pe,
                                       const atomic_step& step, void* fetched, finish when) {
-  const target on = reach(in, given, width, pe, step.op == atomic_op::read ? use::read : use::write);
+  const target on =
+      reach(in, given, width, pe, step.op == atomic_op::read ? use::read : use::write);
   require_aligned(in, given, width);
   if (on.near != nullptr) {
     apply(on.near, width, step, fetched);

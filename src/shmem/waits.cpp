@@ -39,16 +39,24 @@ class variables {
     const std::uint64_t left = bits ^ sign_;
     const std::uint64_t right = wanted(k) ^ sign_;
     switch (on_->cmp) {
-      case SHMEM_CMP_EQ: return left == right;
-      case SHMEM_CMP_NE: return left != right;
-      case SHMEM_CMP_GT: return left > right;
-      case SHMEM_CMP_GE: return left >= right;
-      case SHMEM_CMP_LT: return left < right;
-      default: return left <= right;
+      case SHMEM_CMP_EQ:
+        return left == right;
+      case SHMEM_CMP_NE:
+        return left != right;
+      case SHMEM_CMP_GT:
+        return left > right;
+      case SHMEM_CMP_GE:
+        return left >= right;
+      case SHMEM_CMP_LT:
+        return left < right;
+      default:
+        return left <= right;
     }
   }
 
-  [[nodiscard]] bool is_satisfied(std::size_t k) const { return is_in(k) && satisfies(k, value(k)); }
+  [[nodiscard]] bool is_satisfied(std::size_t k) const {
+    return is_in(k) && satisfies(k, value(k));
+  }
 
   // Returns whether `look` came true.
   template <class Look>

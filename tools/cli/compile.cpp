@@ -97,9 +97,10 @@ words full_command(language source, bool with_nvcc, const words& arguments) {
   words command = with_nvcc ? nvcc_command(arguments) : host_command(source);
   // Unoptimized, a lambda's loop is not vector code.
   if (!has_prefix(arguments, {"-O", "--optimize"})) command.emplace_back("-O2");
+  // Open MPI has a shmem.h of its own, beside mpi.h.
+  command.push_back("-I" + found.library + "/tally/compat/include");
   command.insert(command.end(), arguments.begin(), arguments.end());
-  command.insert(command.end(),
-                 {"-I" + found.headers, "-I" + found.library + "/tally/compat/include"});
+  command.push_back("-I" + found.headers);
   const bool links = !has(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-dc", "-dw",
                                       "-ptx", "-cubin", "-fatbin", "-dlink", "--compile"});
   if (links) {

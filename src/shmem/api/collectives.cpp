@@ -70,11 +70,11 @@ constexpr number_kind kind_of() {
 }
 
 template <reduce_op Op>
-constexpr auto on_team = []<class T>(site in, shmem_team_t team, T* dest, const T* source,
-                                     size_t nreduce) {
-  reduce(in, members_of(in, team), {dest, source}, nreduce, {Op, kind_of<T>()});
-  return 0;
-};
+constexpr auto on_team =
+    []<class T>(site in, shmem_team_t team, T* dest, const T* source, size_t nreduce) {
+      reduce(in, members_of(in, team), {dest, source}, nreduce, {Op, kind_of<T>()});
+      return 0;
+    };
 
 template <reduce_op Op>
 constexpr auto on_set = []<class T>(site in, T* dest, const T* source, int nreduce, int start,

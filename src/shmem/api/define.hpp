@@ -11,12 +11,12 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists of parameters
 
 // A body follows.
-#define TALLY_DEFINE(result, name, parameters)                         \
+#define TALLY_DEFINE(result, name, parameters)                        \
   extern "C" result p##name parameters __attribute__((alias(#name))); \
   extern "C" result name parameters
 
 // Declares `here`, the site of the call that it stands in.
-#define TALLY_SITE_WITH(width, name, context)                       \
+#define TALLY_SITE_WITH(width, name, context)                        \
   static constexpr tally::detail::shmem::entry called{width, #name}; \
   const tally::detail::shmem::site here { &called, context }
 #define TALLY_SITE(name) TALLY_SITE_WITH(1, name, SHMEM_CTX_DEFAULT)
@@ -35,9 +35,9 @@
   }
 
 // A call that C has under a name which C++ overloads.
-#define TALLY_DEFINE_FOR_C(name, same_as)                                               \
-  extern "C" [[gnu::visibility("default"), gnu::alias(#same_as)]] decltype(p##same_as) \
-      c_##name __asm__(#name),                                                          \
+#define TALLY_DEFINE_FOR_C(name, same_as)                                           \
+  extern "C" [[gnu::visibility("default"),                                          \
+               gnu::alias(#same_as)]] decltype(p##same_as) c_##name __asm__(#name), \
       c_p##name __asm__("p" #name)
 
 // NOLINTEND(bugprone-macro-parentheses)

@@ -63,7 +63,9 @@ class ticket_lock {
 
  private:
   static constexpr std::uint64_t one_drawn = std::uint64_t{1} << 32;
-  static std::uint32_t drawn(std::uint64_t state) { return static_cast<std::uint32_t>(state >> 32); }
+  static std::uint32_t drawn(std::uint64_t state) {
+    return static_cast<std::uint32_t>(state >> 32);
+  }
   static std::uint32_t served(std::uint64_t state) { return static_cast<std::uint32_t>(state); }
 
   [[nodiscard]] std::uint64_t step(const atomic_step& change) const {
