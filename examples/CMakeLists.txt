@@ -31,6 +31,9 @@ endif()
 
 # tests/examples/across_test.py checks these.
 tally_example_program(pi_across pi_across.cpp)
+add_executable(ring ring.c)
+target_link_libraries(ring PRIVATE tally::shmem)
+tally_strict_warnings(ring)
 if(TALLY_HAS_MPI)
   add_executable(conjugate_gradients conjugate_gradients.cpp)
   target_link_libraries(conjugate_gradients PRIVATE tally::tally MPI::MPI_CXX)

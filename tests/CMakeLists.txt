@@ -104,12 +104,33 @@ if(TALLY_HAS_MPI)
   tally_strict_warnings(mpi_tests)
 endif()
 
+# OpenSHMEM
+add_executable(
+  shmem_tests shmem/main.cpp shmem/atomics_test.cpp shmem/collectives_test.cpp shmem/heap_test.cpp
+              shmem/transfers_test.cpp shmem/teams_test.cpp)
+target_link_libraries(shmem_tests PRIVATE test_support tally::shmem)
+add_executable(shmem_scenes shmem/scenes.cpp)
+target_link_libraries(shmem_scenes PRIVATE tally::shmem)
+foreach(target shmem_tests shmem_scenes)
+  tally_strict_warnings(${target})
+endforeach()
+
 set(target ${PROJECT_BINARY_DIR})
+foreach(class TallyRun Mpirun TwoHosts)
+  tally_script_test(shmem/shmem_test.py ${class})
+  tally_script_test(shmem/endings_test.py ${class})
+endforeach()
+tally_script_test(shmem/endings_test.py Mistakes)
+tally_script_test(shmem/endings_test.py Memory uninstrumented)
+tally_script_test(shmem/interface_test.py Names)
+tally_script_test(shmem/interface_test.py Commands uninstrumented)
+tally_script_test(cli/run_test.py Launcher)
 foreach(class TallyRun Mpirun TwoHosts Gpu)
   tally_script_test(team/team_test.py ${class})
   tally_script_test(cli/pi_across_test.py ${class})
 endforeach()
 tally_script_test(examples/across_test.py PiAcross)
+tally_script_test(examples/across_test.py Ring)
 tally_script_test(examples/across_test.py ConjugateGradients)
 
 if(TALLY_INSTALL)

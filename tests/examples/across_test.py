@@ -29,6 +29,15 @@ class PiAcross(unittest.TestCase):
         )
 
 
+class Ring(unittest.TestCase):
+    def test_each_pe_holds_its_predecessors_data(self):
+        for pes in [1, 2, 3, 7]:
+            lines = jobs.output_of([*jobs.tally_run(pes), EXAMPLES / "ring"]).splitlines()
+            firsts = [100 * pe for pe in [pes - 1, *range(pes - 1)]]
+            expected = [f"PE {pe} holds {k} {k + 1} {k + 2}" for pe, k in enumerate(firsts)]
+            self.assertEqual(sorted(lines), expected)
+
+
 def exact_dot(x, y):
     return float(sum(Fraction(a) * Fraction(b) for a, b in zip(x, y, strict=True)))
 

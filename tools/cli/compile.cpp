@@ -74,7 +74,8 @@ locations find_tally() {
 words host_command(language source) {
   words command =
       source == language::c ? compiler_from("TALLY_CC", "cc") : compiler_from("TALLY_CXX", "c++");
-  if (source == language::cxx) command.emplace_back("-std=c++20");
+  // The compiler's default is a GNU dialect too, and OpenSHMEM programs need its <complex.h>.
+  if (source == language::cxx) command.emplace_back("-std=gnu++20");
   append_words(command, build::host_flags);
   return command;
 }

@@ -200,6 +200,7 @@
   TALLY_SHMEM_REDUCTION(F, T, N, _prod)
 
 /* Deprecated: the older names of atomics, and collectives over an active set. */
+/* The specification has these for fewer types than their successors, but programs use them all. */
 #define TALLY_SHMEM_OLD_EXTENDED_ATOMICS(F, T, N)                                  \
   F(sizeof(T), T, N##_fetch, _fetch, (const T* source, int pe), (source, pe))      \
   F(sizeof(T), void, N##_set, _set, (T* dest, T value, int pe), (dest, value, pe)) \
@@ -277,8 +278,8 @@
   TALLY_SHMEM_EXTENDED_TYPES(TALLY_SHMEM_EXTENDED_ATOMICS, C)   \
   TALLY_SHMEM_AMO_TYPES(TALLY_SHMEM_STANDARD_ATOMICS, C)        \
   TALLY_SHMEM_BITWISE_TYPES(TALLY_SHMEM_BITWISE_ATOMICS, C)     \
-  TALLY_SHMEM_OLD_EXTENDED(TALLY_SHMEM_OLD_EXTENDED_ATOMICS, F) \
-  TALLY_SHMEM_SIGNED(TALLY_SHMEM_OLD_STANDARD_ATOMICS, F)
+  TALLY_SHMEM_EXTENDED_TYPES(TALLY_SHMEM_OLD_EXTENDED_ATOMICS, F) \
+  TALLY_SHMEM_AMO_TYPES(TALLY_SHMEM_OLD_STANDARD_ATOMICS, F)
 
 #define TALLY_SHMEM_ALL_WAITS(F)                      \
   TALLY_SHMEM_WAIT_TYPES(TALLY_SHMEM_SINGLE_WAITS, F) \

@@ -67,15 +67,14 @@ void tally_shmem_has_no_such_call_for_this_type(void);
 #define shmem_atomic_fetch_xor(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_xor, __VA_ARGS__)
 #define shmem_atomic_fetch_xor_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_xor_nbi, __VA_ARGS__)
 
-/* The deprecated names take every type that their successors do. */
-#define shmem_fetch(...) shmem_atomic_fetch(__VA_ARGS__)
-#define shmem_set(...) shmem_atomic_set(__VA_ARGS__)
-#define shmem_swap(...) shmem_atomic_swap(__VA_ARGS__)
-#define shmem_cswap(...) shmem_atomic_compare_swap(__VA_ARGS__)
-#define shmem_inc(...) shmem_atomic_inc(__VA_ARGS__)
-#define shmem_finc(...) shmem_atomic_fetch_inc(__VA_ARGS__)
-#define shmem_add(...) shmem_atomic_add(__VA_ARGS__)
-#define shmem_fadd(...) shmem_atomic_fetch_add(__VA_ARGS__)
+#define shmem_fetch(...) TALLY_SHMEM_BY_FIRST(_EXTENDED_DISTINCT, _fetch, __VA_ARGS__)
+#define shmem_set(...) TALLY_SHMEM_BY_FIRST(_EXTENDED_DISTINCT, _set, __VA_ARGS__)
+#define shmem_swap(...) TALLY_SHMEM_BY_FIRST(_EXTENDED_DISTINCT, _swap, __VA_ARGS__)
+#define shmem_cswap(...) TALLY_SHMEM_BY_FIRST(_AMO_DISTINCT, _cswap, __VA_ARGS__)
+#define shmem_inc(...) TALLY_SHMEM_BY_FIRST(_AMO_DISTINCT, _inc, __VA_ARGS__)
+#define shmem_finc(...) TALLY_SHMEM_BY_FIRST(_AMO_DISTINCT, _finc, __VA_ARGS__)
+#define shmem_add(...) TALLY_SHMEM_BY_FIRST(_AMO_DISTINCT, _add, __VA_ARGS__)
+#define shmem_fadd(...) TALLY_SHMEM_BY_FIRST(_AMO_DISTINCT, _fadd, __VA_ARGS__)
 
 #define shmem_wait_until(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until, __VA_ARGS__)
 #define shmem_test(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test, __VA_ARGS__)

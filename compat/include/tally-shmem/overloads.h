@@ -10,20 +10,6 @@
     return shmem_ctx##name(ctx, TALLY_SHMEM_LIST arguments);                      \
   }
 
-/* The deprecated names take every type that their successors do. */
-#define TALLY_SHMEM_RENAMED(bytes, result, name, op, parameters, arguments) \
-  inline result shmem##op parameters { return TALLY_SHMEM_SUCCESSOR##op arguments; }
-/* NOLINTBEGIN(readability-identifier-naming): each ends in a call's name */
-#define TALLY_SHMEM_SUCCESSOR_fetch shmem_atomic_fetch
-#define TALLY_SHMEM_SUCCESSOR_set shmem_atomic_set
-#define TALLY_SHMEM_SUCCESSOR_swap shmem_atomic_swap
-#define TALLY_SHMEM_SUCCESSOR_cswap shmem_atomic_compare_swap
-#define TALLY_SHMEM_SUCCESSOR_inc shmem_atomic_inc
-#define TALLY_SHMEM_SUCCESSOR_finc shmem_atomic_fetch_inc
-#define TALLY_SHMEM_SUCCESSOR_add shmem_atomic_add
-#define TALLY_SHMEM_SUCCESSOR_fadd shmem_atomic_fetch_add
-/* NOLINTEND(readability-identifier-naming) */
-
 /* Until OpenSHMEM 1.4, what a program waited on was volatile. */
 #define TALLY_SHMEM_ON_VOLATILE(prefix, T, N)                           \
   inline void prefix##_wait_until(volatile T* ivar, int cmp, T value) { \
@@ -44,8 +30,8 @@ TALLY_SHMEM_RMA_DISTINCT(TALLY_SHMEM_TRANSFERS, TALLY_SHMEM_OVERLOAD_BOTH)
 TALLY_SHMEM_EXTENDED_DISTINCT(TALLY_SHMEM_EXTENDED_ATOMICS, TALLY_SHMEM_OVERLOAD_BOTH)
 TALLY_SHMEM_AMO_DISTINCT(TALLY_SHMEM_STANDARD_ATOMICS, TALLY_SHMEM_OVERLOAD_BOTH)
 TALLY_SHMEM_BITWISE_DISTINCT(TALLY_SHMEM_BITWISE_ATOMICS, TALLY_SHMEM_OVERLOAD_BOTH)
-TALLY_SHMEM_EXTENDED_DISTINCT(TALLY_SHMEM_OLD_EXTENDED_ATOMICS, TALLY_SHMEM_RENAMED)
-TALLY_SHMEM_AMO_DISTINCT(TALLY_SHMEM_OLD_STANDARD_ATOMICS, TALLY_SHMEM_RENAMED)
+TALLY_SHMEM_EXTENDED_DISTINCT(TALLY_SHMEM_OLD_EXTENDED_ATOMICS, TALLY_SHMEM_OVERLOAD)
+TALLY_SHMEM_AMO_DISTINCT(TALLY_SHMEM_OLD_STANDARD_ATOMICS, TALLY_SHMEM_OVERLOAD)
 TALLY_SHMEM_WAIT_DISTINCT(TALLY_SHMEM_SINGLE_WAITS, TALLY_SHMEM_OVERLOAD)
 TALLY_SHMEM_WAIT_DISTINCT(TALLY_SHMEM_SET_WAITS, TALLY_SHMEM_OVERLOAD)
 TALLY_SHMEM_WAIT_DISTINCT(TALLY_SHMEM_VOLATILE_WAITS, ~)
