@@ -6,9 +6,11 @@ A script that imports it is run as: SCRIPT BUILD_DIRECTORY [unittest's arguments
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import time
 import unittest
 from pathlib import Path
 
@@ -16,6 +18,8 @@ BUILD = Path(sys.argv.pop(1)).resolve()
 SOURCE = Path(__file__).resolve().parents[2]
 TALLY = BUILD / "bin/tally"
 TWO_HOSTS = SOURCE / "scripts/two-hosts.sh"
+# With these options of mpirun, each PE is a machine of its own.
+APART = ("-x", "TALLY_SHARED_MEMORY=0")
 
 
 def run(command, timeout=300, env=None, **options):
@@ -38,6 +42,34 @@ def output_of(command, **options):
     if done.returncode != 0:
         raise AssertionError(f"{done.args} gave {done.returncode}:\n{done.stdout}{done.stderr}")
     return done.stdout
+
+
+def require_gtest_passes(command, pes):
+    """Every PE must pass the same number of tests, and skip none."""
+    output = output_of([*command, "--gtest_brief=1", "--gtest_color=no"])
+    passed = re.findall(r"\[  PASSED  \] ([1-9]\d*) test", output)
+    if len(passed) != pes or len(set(passed)) != 1 or "SKIPPED" in output:
+        raise AssertionError(output)
+
+
+def status_of(process):
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return dict(line.split(":", 1) for line in lines)
+
+
+def is_running(process):
+    try:
+        return "zombie" not in status_of(process)["State"]
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def wait_until(condition):
+    limit = time.monotonic() + 30
+    while not condition():
+        if time.monotonic() > limit:
+            raise AssertionError("the condition never came true")
+        time.sleep(0.01)
 
 
 @functools.cache

@@ -1,7 +1,6 @@
 """Runs the team tests under each launcher. Usage: team_test.py BUILD_DIRECTORY [TESTS...]"""
 
 import os
-import re
 import sys
 import unittest
 from pathlib import Path
@@ -10,7 +9,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import jobs
 
 PROGRAMS = jobs.BUILD / "tests"
-APART = ("-x", "TALLY_SHARED_MEMORY=0")
 # Each PE's other work is the same on every vector unit, and team_tests alone runs them all.
 ON_CPU = f"teams.*:*/{jobs.info()['vector_unit']}"
 # With more threads than cores, one that spins only delays the one that it waits for.
@@ -20,14 +18,8 @@ QUIET = ("OMP_WAIT_POLICY=passive", "TALLY_WAIT_REPORT=0")
 class Case(unittest.TestCase):
     def assert_passes(self, launcher, pes, *options, tests=ON_CPU, program="team_tests"):
         settings = ["env", f"TALLY_TEST_PES={pes}", *QUIET]
-        arguments = ["--gtest_brief=1", "--gtest_color=no", f"--gtest_filter={tests}"]
-        output = jobs.output_of(
-            [*launcher(pes, *options), *settings, PROGRAMS / program, *arguments]
-        )
-        passed = re.findall(r"\[  PASSED  \] ([1-9]\d*) test", output)
-        self.assertEqual(passed, passed[:1] * pes, output)
-        self.assertTrue(passed, output)
-        self.assertNotIn("SKIPPED", output)
+        command = [*launcher(pes, *options), *settings, PROGRAMS / program]
+        jobs.require_gtest_passes([*command, f"--gtest_filter={tests}"], pes)
 
     def assert_mistakes_end_the_job(self, launch, names=None):
         sums = "tally::sum of double"
@@ -72,7 +64,7 @@ class Mpirun(Case):
         self.assert_passes(jobs.mpirun, 3)
 
     def test_enough_machines_for_a_tree(self):
-        self.assert_passes(jobs.mpirun, 5, *APART)
+        self.assert_passes(jobs.mpirun, 5, *jobs.APART)
 
     def test_inside_an_mpi_program(self):
         for pes in [2, 5]:
@@ -82,7 +74,7 @@ class Mpirun(Case):
         self.assert_mistakes_end_the_job(jobs.mpirun(3), ["call", "exit"])
 
     def test_mistakes_between_machines(self):
-        self.assert_mistakes_end_the_job(jobs.mpirun(2, *APART), ["call", "size", "exit"])
+        self.assert_mistakes_end_the_job(jobs.mpirun(2, *jobs.APART), ["call", "size", "exit"])
 
 
 class TwoHosts(Case):
@@ -106,7 +98,7 @@ class Gpu(Case):
         self.assert_passes(jobs.tally_run, 3, tests="*gpu*")
 
     def test_between_machines(self):
-        self.assert_passes(jobs.mpirun, 2, *APART, tests="*gpu*")
+        self.assert_passes(jobs.mpirun, 2, *jobs.APART, tests="*gpu*")
 
 
 if __name__ == "__main__":
