@@ -41,12 +41,13 @@ sanitize:
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
 
-# ARGS holds Google Benchmark's flags, which select among the others, so it leaves the ladder out.
+# ARGS holds Google Benchmark's flags, which select among the others, so it leaves the rest out.
 LADDER = build/dev/bench/ladder/bench_ladder
 BRIDGE = build/dev/bench/libbench_torch_bridge.so
 bench: dev
 	build/dev/bench/bench_cpu $(ARGS)
 	if [ -x build/dev/bench/bench_gpu ]; then build/dev/bench/bench_gpu $(ARGS); fi
+	$(if $(ARGS),,python3 bench/processes/compare.py build/dev)
 	$(if $(ARGS),,if [ -x $(LADDER) ]; then $(LADDER); fi)
 	$(if $(ARGS),,if [ -f $(BRIDGE) ]; then python3 bench/torch_scatter.py $(BRIDGE); fi)
 

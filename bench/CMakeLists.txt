@@ -31,6 +31,8 @@ if(TALLY_HAS_CUDA)
   add_subdirectory(ladder)
 endif()
 
+add_subdirectory(processes)
+
 foreach(target IN LISTS targets)
   tally_strict_warnings(${target})
 endforeach()

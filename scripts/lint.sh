@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
-sources() { files '*.hpp' '*.cpp' '*.cuh' '*.cu'; }
+sources() { files '*.h' '*.c' '*.hpp' '*.cpp' '*.cuh' '*.cu'; }
 
 ruff=build/python/bin/ruff
 mypy=build/python/bin/mypy
@@ -27,11 +27,16 @@ files '*.py' ':!tests' | xargs -0 --no-run-if-empty "$mypy" --strict
 files '*.sh' .ci/run | xargs -0 shellcheck
 
 # The compilation database holds nvcc's flags, and lacks the files of other configurations.
-flags=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/dev/tools/cli
-  -DTALLY_FP_CONTRACT_OFF '-DTALLY_VERSION_TEXT=""')
+flags=(-Icompat/include)
 tidy() { xargs -0 -P "${JOBS:-2}" -I{} clang-tidy-19 --quiet {} -- "${flags[@]}" "$@"; }
+files '*.c' | tidy -std=gnu11
 
-nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' build/dev/CMakeCache.txt)
+cached() { sed -n "s/^$1:[A-Z]*=//p" build/dev/CMakeCache.txt; }
+flags+=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/dev/tools/cli
+  -isystem "$(cached MPI_CXX_HEADER_DIR)" -DOMPI_SKIP_MPICXX -DTALLY_FP_CONTRACT_OFF
+  '-DTALLY_VERSION_TEXT=""' '-DTALLY_MPI_TEXT="MPI"' '-DTALLY_MPI_MODULE="module"')
+
+nvcc=$(cached CMAKE_CUDA_COMPILER)
 if [[ -z $nvcc ]]; then
   echo "No CUDA in this build, so its files are not linted"
   files '*.cpp' ':!src/core/cuda' | tidy

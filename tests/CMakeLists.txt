@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 include(GoogleTest)
