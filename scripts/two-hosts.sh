@@ -33,6 +33,8 @@ case ${1-} in
     make_hosts
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_plm_rsh_agent="$self --as-ssh"
+    # Two runs at once have the same host names and process numbers, which name MPI's folders.
+    export OMPI_MCA_orte_tmpdir_base=/run
     (on_host 10.77.0.1 "${@:2}")
     ;;
   *) exec unshare --mount --net --pid --kill-child --mount-proc "$self" --inside "$@" ;;
