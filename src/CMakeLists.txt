@@ -3,6 +3,7 @@ add_library(
   tally_library SHARED
   across/bins.cpp
   across/limb_rows.cpp
+  across/long_sums.cpp
   across/parts.cpp
   across/row_table.cpp
   core/allocation.cpp
@@ -107,8 +108,17 @@ target_include_directories(
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/compat/include)
 target_compile_features(tally_library PUBLIC cxx_std_20)
-target_link_libraries(tally_library PRIVATE hwy::hwy OpenMP::OpenMP_CXX fmt::fmt Boost::headers
+target_link_libraries(tally_library PRIVATE OpenMP::OpenMP_CXX fmt::fmt Boost::headers
                                             ${CMAKE_DL_LIBS})
+if(hwy_VERSION VERSION_EQUAL 1.0.3
+   AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64"
+   AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_sources(tally_library PRIVATE core/highway_targets.cpp)
+  target_include_directories(tally_library SYSTEM
+                             PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+  target_link_libraries(tally_library PRIVATE hwy::hwy)
+endif()
 target_link_options(tally_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 # The kernels keep vectors in arrays, which needs a length that the compiler knows.
 target_compile_definitions(

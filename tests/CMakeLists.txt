@@ -44,7 +44,7 @@ add_executable(
   scatter/arrays_test.cpp
   segments/arrays_test.cpp)
 target_link_libraries(library_tests PRIVATE fast_math_tests test_support tally::tally tally_counts
-                                            GTest::gmock_main OpenMP::OpenMP_CXX)
+                                            GTest::gmock_main OpenMP::OpenMP_CXX hwy::hwy)
 foreach(target test_support fast_math_tests library_tests)
   tally_strict_warnings(${target})
 endforeach()

@@ -20,8 +20,9 @@ TWO_HOSTS = Path(__file__).resolve().parents[2] / "scripts/two-hosts.sh"
 MPIRUN = ("mpirun", "--allow-run-as-root")
 # With its memory hooks, or with UCX's other transports, Open MPI 4.1 crashes at exit.
 OSHRUN = ("oshrun", "--allow-run-as-root", "--mca", "memory", "^patcher", "-x", "UCX_TLS=sm,self")
-# Each row takes whichever of these collectives is fastest.
-PEER_SETTINGS = [("--mca", "scoll", "basic"), ("--mca", "scoll_mpi_enable", "1")]
+# Each row takes the fastest of these. Not looking for networks halves the time to start.
+NO_NETWORK = ("--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "mtl", "^ofi,psm,psm2")
+PEER_SETTINGS = [(), NO_NETWORK, (*NO_NETWORK, "--mca", "scoll", "basic")]
 
 
 def output_of(command: Command) -> str:

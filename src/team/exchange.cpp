@@ -65,22 +65,28 @@ void message_exchange::address(const meeting& at, byte_view payload) {
   }
 }
 
+// A lock would wait for the last store to reach the other core, so one thread takes none.
+bool message_exchange::take_turn(std::unique_lock<std::mutex>& turn, std::mutex& mutex) const {
+  if (!job_->concurrent) return true;
+  turn = std::unique_lock(mutex, std::try_to_lock);
+  return turn.owns_lock();
+}
+
 bool message_exchange::send(departure& to) {
   if (to.box == nullptr) return to.done = job_->wire()->finished(to.under_way);
   // A long message goes in pieces, and another thread's must not come between them.
-  if (!to.turn) to.turn = std::unique_lock(job_->link_to(to.pe).sending, std::try_to_lock);
-  if (!to.turn) return false;
+  if (!to.turn && !take_turn(to.turn, job_->link_to(to.pe).sending)) return false;
   const std::size_t before = to.rest.size();
   to.rest = to.box->push(to.rest);
   to.done = to.rest.empty();
-  if (to.done) to.turn.unlock();
+  if (to.done && to.turn) to.turn.unlock();
   return to.rest.size() < before;
 }
 
 bool message_exchange::receive(arrival& from, const meeting& at, waiter& wait) {
   link& shared = job_->link_to(from.pe);
-  const std::unique_lock turn(shared.receiving, std::try_to_lock);
-  if (!turn) return false;
+  std::unique_lock<std::mutex> turn;
+  if (!take_turn(turn, shared.receiving)) return false;
   const auto is_ours = [&](const byte_string& message) {
     return is_goodbye(message) || !job_->concurrent || envelope_of(message).group == at.label.group;
   };

@@ -50,6 +50,7 @@ class message_exchange {
   };
 
   void address(const meeting& at, byte_view payload);
+  bool take_turn(std::unique_lock<std::mutex>& turn, std::mutex& mutex) const;
   // Each returns whether anything moved.
   bool send(departure& to);
   bool receive(arrival& from, const meeting& at, waiter& wait);

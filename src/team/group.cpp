@@ -98,11 +98,12 @@ void group::combine(call what, byte_string& data, const byte_join& join) {
                                                "began to exit: call it earlier",
                                                what.text()));
   }
-  const use_of use(in_use_);
+  const use_of use(job_->concurrent ? in_use_ : job_->in_collective);
   if (!use.is_alone()) {
     job_->fail(
-        fmt::format("PE {} called {} while another of its threads was in a collective call "
-                    "on that team: make them one at a time, or give each thread a team",
+        fmt::format("PE {} called {} while another of its threads was in a collective call: "
+                    "make them one at a time, or give each thread a team, which in OpenSHMEM needs "
+                    "SHMEM_THREAD_MULTIPLE",
                     job_->pe(), what.text()));
   }
   const meeting at{{key_, what.hash()}, &what, members_};

@@ -53,6 +53,8 @@ class job {
   std::atomic<bool> crowded = false;
   // Whether several threads may be in collectives at once.
   std::atomic<bool> concurrent = false;
+  // If not, whether one is.
+  std::atomic<bool> in_collective = false;
   // Whether this PE has exited, or MPI has ended.
   std::atomic<bool> closed = false;
   // Work for a thread that would otherwise only wait. It returns whether it found any.

@@ -20,8 +20,8 @@ class waiter {
 
   // Call it after each look in vain. `awaited` is a PE, or -1 for any.
   void pause(int awaited = -1) {
-    if (spins_ > 0 && !job_->spans_machines()) {
-      --spins_;
+    if (spins_ > 0 && job_->chore.load(std::memory_order_relaxed) == nullptr) {
+      spins_ -= job_->spans_machines() ? spins_per_mpi_poll : 1;
       relax();
     } else {
       rest(awaited);
@@ -42,6 +42,8 @@ class waiter {
  private:
   // About 10 us on Zen 3 and Sapphire Rapids: well over a barrier, and well under a time slice.
   static constexpr int most_spins = 400;
+  // A look through MPI takes as long as a few spins in shared memory, and far longer over TCP.
+  static constexpr int spins_per_mpi_poll = 10;
 
   static void relax() {
 #if defined(__x86_64__)

@@ -1,3 +1,4 @@
+#include <hwy/targets.h>
 #include <omp.h>
 
 #include "support/back_ends.hpp"
@@ -9,6 +10,16 @@ TEST(machine, best_device_is_a_gpu_only_if_there_is_one) {
   EXPECT_EQ(best_device().is_gpu(), !gpus().empty());
   EXPECT_EQ(why_no_gpu().empty(), !gpus().empty());
 }
+
+#if HWY_ARCH_X86
+TEST(machine, has_the_vector_units_that_highway_finds) {
+  std::vector<std::string> expected;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    expected.emplace_back(hwy::TargetName(target));
+  }
+  EXPECT_EQ(vector_units(), expected);
+}
+#endif
 
 TEST(machine, any_holds_what_it_was_given) {
   const any on_cpu = cpu{.threads = 3};

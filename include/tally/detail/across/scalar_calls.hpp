@@ -24,14 +24,18 @@ counted<typename Op::state> merged(collective& call, const Op& op, const Own& ow
   return all;
 }
 
+template <class T>
+TALLY_API void merge_long_sum(collective& call, long_sum<T>& sum);
+
 // `own(name)` gives this PE's long sum.
 template <class Term, class Own>
 long_sum<sum_t<Term>> merged_sum(const team& members, const char* name, const Own& own) {
   const std::string full_name = sum_name<Term>(name);
   collective call(members, full_name);
-  return merged(call, exact_op<Term>{},
-                [&] { return counted<long_sum<sum_t<Term>>>{own(name), 0}; })
-      .state;
+  long_sum<sum_t<Term>> sum{};
+  call.attempt([&] { sum = own(name); });
+  merge_long_sum(call, sum);
+  return sum;
 }
 
 template <class Term, class Own>
