@@ -15,7 +15,7 @@ from pathlib import Path
 Command = Sequence[str | Path]
 Times = dict[str, float]
 
-ROUNDS = 5
+ROUNDS = 9
 TWO_HOSTS = Path(__file__).resolve().parents[2] / "scripts/two-hosts.sh"
 MPIRUN = ("mpirun", "--allow-run-as-root")
 # With its memory hooks, or with UCX's other transports, Open MPI 4.1 crashes at exit.
@@ -112,7 +112,9 @@ def main() -> int:
         print(__doc__, file=sys.stderr)
         return 2
     contests = Contests(Path(sys.argv[1]).resolve())
-    print("| Work | Peer | tally's time | Peer's time | Time ratio | Bar |\n|---|---|--:|--:|--:|---|")
+    print(
+        "| Work | Peer | tally's time | Peer's time | Time ratio | Bar |\n|---|---|--:|--:|--:|---|"
+    )
     contests.block()
     if (contests.programs / "shmem_times_oshmem").exists() and shutil.which("oshrun"):
         contests.with_a_core_each()

@@ -108,11 +108,13 @@ static void report_all(char** names) {
   for (int k = 0; k < SHMEM_REDUCE_SYNC_SIZE; ++k) {
     sync_array[0][k] = sync_array[1][k] = SHMEM_SYNC_VALUE;
   }
-  const struct work works[] = {
-      {"put_heap", put_heap, 0, 1, heap_word},      {"put_static", put_static, 0, 1, &static_word},
-      {"fetch_add", fetch_add, 0, 1, heap_word},    {"put_block", put_block, 0, 1, heap_block},
-      {"copy_block", copy_block, 0, 0, heap_block}, {"barrier", shmem_barrier_all, 1, -1, NULL},
-      {"sum", sum, 1, -1, NULL}};
+  const struct work works[] = {{"put_heap", put_heap, 0, 1, heap_word},
+                               {"put_static", put_static, 0, 1, &static_word},
+                               {"fetch_add", fetch_add, 0, 1, heap_word},
+                               {"put_block", put_block, 0, 1, heap_block},
+                               {"copy_block", copy_block, 0, 0, heap_block},
+                               {"barrier", shmem_barrier_all, 1, -1, NULL},
+                               {"sum", sum, 1, -1, NULL}};
   for (; *names != NULL; ++names) {
     for (size_t k = 0; k < sizeof(works) / sizeof(works[0]); ++k) {
       if (strcmp(*names, works[k].name) == 0) report(&works[k]);

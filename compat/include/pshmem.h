@@ -13,7 +13,7 @@ extern "C" {
 #define TALLY_PSHMEM_DECLARE(bytes, result, name, op, parameters, arguments) \
   result pshmem##name parameters;
 #define TALLY_PSHMEM_DECLARE_BOTH(bytes, result, name, op, parameters, arguments) \
-  result pshmem##name parameters; \
+  result pshmem##name parameters;                                                 \
   result pshmem_ctx##name TALLY_SHMEM_AFTER_CTX parameters;
 TALLY_SHMEM_ALL(TALLY_PSHMEM_DECLARE, TALLY_PSHMEM_DECLARE_BOTH)
 

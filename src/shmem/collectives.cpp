@@ -71,6 +71,19 @@ void reduce_slice(site in, const group& members, const offers& all, std::size_t 
   all.complete();
 }
 
+void reduce_word(site in, group& members, const call& what, buffers data, std::size_t bytes,
+                 reduction how) {
+  locate(in, {"source", data.source}, bytes, use::read);
+  std::uint64_t mine = 0;
+  copy_bytes(&mine, data.source, bytes);
+  const group::words all = members.gather_words(what, mine);
+  std::array<const std::byte*, group::most_with_gates> parts{};
+  std::ranges::transform(all, parts.begin(),
+                         [](const auto& word) { return bytes_of(word).data(); });
+  reduce_parts(how, in.width(), std::span(parts).first(members.members().size()),
+               {dest_of(data), bytes});
+}
+
 }  // namespace
 
 group& members_of(site in, shmem_team_t team) { return team_for(in, team).pes; }
@@ -157,7 +170,12 @@ void all_to_all(site in, group& members, buffers data, std::ptrdiff_t dst, std::
 void reduce(site in, group& members, buffers data, std::size_t nreduce, reduction how) {
   const std::size_t bytes = bytes_in(in, nreduce, "nreduce");
   const call what{in.name(), {{{"nreduce", nreduce}}}};
-  const offers all(in, members, what, source_of(data, bytes), check_dest(in, data, bytes));
+  const location dest = check_dest(in, data, bytes);
+  if (bytes > 0 && bytes <= sizeof(std::uint64_t) && members.has_gates()) {
+    reduce_word(in, members, what, data, bytes, how);
+    return;
+  }
+  const offers all(in, members, what, source_of(data, bytes), dest);
   if (!offers::is_short(bytes, members.size())) {
     reduce_slice(in, members, all, bytes, how);
     all.synchronize();

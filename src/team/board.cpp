@@ -32,7 +32,7 @@ descriptor nameless_file(std::size_t size) {
 
 }  // namespace
 
-std::size_t board::mailboxes_at(int count) {
+std::size_t board::pairs_at(int count) {
   static_assert(sizeof(header) <= statuses_at);
   return round_up(statuses_at + (static_cast<std::size_t>(count) * sizeof(pe_status)), page_size());
 }
@@ -40,7 +40,7 @@ std::size_t board::mailboxes_at(int count) {
 // Only the mailboxes in use take memory, and a PE writes to few others.
 std::size_t board::size_for(int count) {
   const auto pes = static_cast<std::size_t>(count);
-  return round_up(mailboxes_at(count) + (pes * pes * sizeof(mailbox)), page_size());
+  return round_up(pairs_at(count) + (pes * pes * sizeof(pe_pair)), page_size());
 }
 
 board::board(descriptor file, int count)
@@ -48,7 +48,7 @@ board::board(descriptor file, int count)
       memory_(file_, 0, size_for(count)),
       header_(reinterpret_cast<header*>(memory_.data())),
       statuses_(reinterpret_cast<pe_status*>(memory_.data() + statuses_at)),
-      mailboxes_(reinterpret_cast<mailbox*>(memory_.data() + mailboxes_at(count))) {}
+      pairs_(reinterpret_cast<pe_pair*>(memory_.data() + pairs_at(count))) {}
 
 board::board(int count, pid_t launcher) : board(nameless_file(size_for(count)), count) {
   checked(getrandom(&header_->secret, sizeof(header_->secret), 0), "draw a random number");

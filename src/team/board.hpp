@@ -1,5 +1,5 @@
 // The memory that the PEs of one machine share with each other and with `tally run`: how each is
-// doing, whether the job is ending, and their mailboxes.
+// doing, whether the job is ending, and their mailboxes and gates.
 //
 // It has no name in any file system, so it goes with the last process that holds it. A PE's `slot`
 // is its number among those of the machine.
@@ -9,6 +9,7 @@
 
 #include <optional>
 
+#include "team/gate.hpp"
 #include "team/mailbox.hpp"
 #include "team/system.hpp"
 
@@ -64,7 +65,10 @@ class TALLY_API board {
   [[nodiscard]] int count() const { return header_->count; }
   [[nodiscard]] pid_t launcher() const { return header_->launcher; }
   [[nodiscard]] pe_status& status(int slot) const { return statuses_[slot]; }
-  [[nodiscard]] mailbox& mail(int from, int to) const { return mailboxes_[to * count() + from]; }
+  [[nodiscard]] mailbox& mail(int from, int to) const { return pair_of(from, to).box; }
+  [[nodiscard]] gate_side gate_to(int own, int other) const {
+    return {pair_of(std::min(own, other), std::max(own, other)).meeting_place, own > other};
+  }
 
   // The file past `size()` is for symmetric memory.
   [[nodiscard]] const descriptor& file() const { return file_; }
@@ -95,15 +99,21 @@ class TALLY_API board {
     std::atomic<std::uint64_t> cpus[CPU_SETSIZE / 64];
   };
 
+  struct pe_pair {
+    gate meeting_place;
+    mailbox box;
+  };
+
   board(descriptor file, int count);
-  static std::size_t mailboxes_at(int count);
+  [[nodiscard]] pe_pair& pair_of(int from, int to) const { return pairs_[to * count() + from]; }
+  static std::size_t pairs_at(int count);
   static std::size_t size_for(int count);
 
   descriptor file_;
   shared_mapping memory_;
   header* header_;
   pe_status* statuses_;
-  mailbox* mailboxes_;
+  pe_pair* pairs_;
 };
 
 // As `tally run` passes it on, in the environment.

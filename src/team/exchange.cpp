@@ -41,7 +41,10 @@ message_exchange::message_exchange(job& pes, const std::vector<int>& to,
   }
   for (const int pe : from) {
     const int slot = pes.slot_of(pe);
-    arrivals_.push_back({pe, slot < 0 ? nullptr : &pes.machine().mail(slot, own), false, {}});
+    arrivals_.push_back({pe, nullptr, {}, false, {}});
+    if (slot < 0) continue;
+    arrivals_.back().box = &pes.machine().mail(slot, own);
+    arrivals_.back().gate = pes.machine().gate_to(own, slot);
   }
 }
 
@@ -95,11 +98,14 @@ bool message_exchange::receive(arrival& from, const meeting& at, waiter& wait) {
     from.message = std::move(*early);
     shared.early.erase(early);
   } else {
+    // A PE that went on to the gate has sent all that it will.
+    const bool is_at_gate = from.box != nullptr && !job_->concurrent && from.gate.other(0);
     const std::size_t before = shared.partial.size();
     const bool whole =
         from.box != nullptr
             ? from.box->pull(shared.partial)
             : job_->wire()->try_receive(from.pe, channel::collective, shared.partial).has_value();
+    if (!whole && is_at_gate) refuse(from, wait);
     if (!whole) return shared.partial.size() > before;
     if (!is_ours(shared.partial)) {
       shared.early.push_back(std::exchange(shared.partial, {}));
@@ -125,7 +131,7 @@ void message_exchange::refuse(const arrival& from, waiter& wait) const {
     std::this_thread::sleep_for(20ms);
   }
   std::this_thread::sleep_for(100ms);
-  if (is_goodbye(from.message)) {
+  if (from.box == nullptr && is_goodbye(from.message)) {
     job_->fail(fmt::format("PE {} exited, ended MPI or dropped its team while PE {} waits for it{}",
                            from.pe, job_->pe(), describe_pes(machine)));
   }
@@ -157,6 +163,26 @@ void message_exchange::run(const meeting& at, byte_view payload) {
     } else {
       wait.pause(awaited);
     }
+  }
+}
+
+void message_exchange::swap_words(const meeting& at, std::uint64_t word,
+                                  std::span<std::uint64_t> others) const {
+  const std::uint64_t hash = mix(at.label.group, at.label.call);
+  for (const arrival& from : arrivals_) from.gate.arrive(hash, word);
+  waiter wait(*job_, *at.what, at.members);
+  for (auto next = others.begin(); const arrival& from : arrivals_) {
+    for (;; wait.pause(from.pe)) {
+      // Mail for a later call would have come after its sender passed the gate.
+      const bool has_mail = from.box->has_mail();
+      const std::optional<gate_side::arrival> came = from.gate.other(hash);
+      if (came ? !came->is_same_call : has_mail) refuse(from, wait);
+      if (!came) continue;
+      *next++ = came->word;
+      break;
+    }
+    from.gate.finish_round();
+    wait.progress();
   }
 }
 

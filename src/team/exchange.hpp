@@ -27,6 +27,10 @@ class message_exchange {
   // It returns once the payload has been sent, and all have been received.
   void run(const meeting& at, byte_view payload);
 
+  // The same for one word, among PEs of one machine that all send to each other, while only one
+  // thread of each is in a collective. It gives the others' words in their order.
+  void swap_words(const meeting& at, std::uint64_t word, std::span<std::uint64_t> others) const;
+
   [[nodiscard]] std::size_t sender_count() const { return arrivals_.size(); }
   [[nodiscard]] byte_view received(std::size_t k) const {
     return byte_view(arrivals_[k].message).subspan(sizeof(envelope));
@@ -45,6 +49,7 @@ class message_exchange {
   struct arrival {
     int pe;
     mailbox* box;
+    gate_side gate;  // only with a box
     bool done = false;
     byte_string message;
   };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t branches = 8;
 // How many PEs may each send to all the others. A message between machines costs far more.
-constexpr std::size_t most_at_top_of_machine = 8;
+constexpr std::size_t most_at_top_of_machine = group::most_with_gates;
 constexpr std::size_t most_at_top_of_cluster = 4;
 
 // Makes the first of every few PEs the parent of the others, until only `most` are left.
@@ -36,21 +36,40 @@ struct part_header {
   std::uint32_t size;
 };
 
-class use_of {
- public:
-  explicit use_of(std::atomic<bool>& flag) : flag_(&flag), is_alone_(!flag.exchange(true)) {}
-  ~use_of() { flag_->store(false, std::memory_order_release); }
-  use_of(const use_of&) = delete;
-  use_of& operator=(const use_of&) = delete;
+}  // namespace
 
-  [[nodiscard]] bool is_alone() const { return is_alone_; }
+// One thread's collective call on the group.
+class group::use {
+ public:
+  use(group& members, call& what)
+      : flag_(members.job_->concurrent ? &members.in_use_ : &members.job_->in_collective),
+        at_{{members.key_, what.hash()}, &what, members.members_} {
+    what.remark = &members.remark_;
+    if (members.job_->closed || flag_->exchange(true)) refuse(*members.job_, what);
+  }
+  ~use() { flag_->store(false, std::memory_order_release); }
+  use(const use&) = delete;
+  use& operator=(const use&) = delete;
+
+  [[nodiscard]] const meeting& at() const { return at_; }
 
  private:
-  std::atomic<bool>* flag_;
-  bool is_alone_;
-};
+  [[noreturn]] static void refuse(const job& pes, const call& what) {
+    if (pes.closed) {
+      throw exception(failure::team, fmt::format("{} was called after MPI_Finalize, or after this "
+                                                 "PE began to exit: call it earlier",
+                                                 what.text()));
+    }
+    pes.fail(
+        fmt::format("PE {} called {} while another of its threads was in a collective call: make "
+                    "them one at a time, or give each thread a team, which in OpenSHMEM needs "
+                    "SHMEM_THREAD_MULTIPLE",
+                    pes.pe(), what.text()));
+  }
 
-}  // namespace
+  std::atomic<bool>* flag_;
+  meeting at_;
+};
 
 route::route(const job& pes, const std::vector<int>& members) {
   std::map<int, std::vector<int>> by_machine;
@@ -78,6 +97,8 @@ group::group(job& pes, std::vector<int> members, std::uint64_t key, std::string 
       key_(key),
       remark_([text = std::move(remark)] { return text; }),
       route_(pes, members_),
+      is_close_(members_.size() <= most_with_gates &&
+                std::ranges::all_of(members_, [&](int pe) { return pes.slot_of(pe) >= 0; })),
       up_(pes, {}, route_.children),
       over_(pes, route_.above, route_.above),
       down_(pes, route_.children, {}) {}
@@ -92,21 +113,8 @@ std::vector<int> group::far_neighbours() const {
 
 void group::combine(call what, byte_string& data, const byte_join& join) {
   if (size() == 1) return;
-  what.remark = &remark_;
-  if (job_->closed) {
-    throw exception(failure::team, fmt::format("{} was called after MPI_Finalize, or after this PE "
-                                               "began to exit: call it earlier",
-                                               what.text()));
-  }
-  const use_of use(job_->concurrent ? in_use_ : job_->in_collective);
-  if (!use.is_alone()) {
-    job_->fail(
-        fmt::format("PE {} called {} while another of its threads was in a collective call: "
-                    "make them one at a time, or give each thread a team, which in OpenSHMEM needs "
-                    "SHMEM_THREAD_MULTIPLE",
-                    job_->pe(), what.text()));
-  }
-  const meeting at{{key_, what.hash()}, &what, members_};
+  const use turn(*this, what);
+  const meeting& at = turn.at();
   if (!route_.children.empty()) up_.run(at, {});
   for (std::size_t k = 0; k < up_.sender_count(); ++k) join(data, up_.received(k));
   over_.run(at, data);
@@ -123,8 +131,21 @@ void group::combine(call what, byte_string& data, const byte_join& join) {
 }
 
 void group::barrier(const call& what) {
-  byte_string nothing;
-  combine(what, nothing, append);
+  if (has_gates()) {
+    gather_words(what, 0);
+  } else {
+    byte_string nothing;
+    combine(what, nothing, append);
+  }
+}
+
+group::words group::gather_words(call what, std::uint64_t mine) {
+  words all{mine};
+  if (size() == 1) return all;
+  const use turn(*this, what);
+  over_.swap_words(turn.at(), mine, std::span(all).subspan(1));
+  for (std::size_t k = 0; k < static_cast<std::size_t>(rank_); ++k) std::swap(all[k], all[k + 1]);
+  return all;
 }
 
 std::span<const byte_view> group::gather(const call& what, byte_view mine, byte_view more) {

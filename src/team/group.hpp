@@ -39,6 +39,12 @@ class group {
 
   void barrier(const call& what);
 
+  // A few PEs of one machine can gather a word from each faster than any message.
+  static constexpr std::size_t most_with_gates = 8;
+  using words = std::array<std::uint64_t, most_with_gates>;
+  [[nodiscard]] bool has_gates() const { return is_close_ && !job_->concurrent; }
+  words gather_words(call what, std::uint64_t mine);
+
   // Each PE's part, by rank. They may differ in size, and last until the group's next gather.
   std::span<const byte_view> gather(const call& what, byte_view mine, byte_view more = {});
 
@@ -53,12 +59,15 @@ class group {
   }
 
  private:
+  class use;
+
   job* job_;
   std::vector<int> members_;
   int rank_;
   std::uint64_t key_;
   std::function<std::string()> remark_;
   route route_;
+  bool is_close_;
   message_exchange up_;
   message_exchange over_;
   message_exchange down_;

@@ -37,6 +37,12 @@ class mailbox {
     }
   }
 
+  // For the reader.
+  [[nodiscard]] bool has_mail() const {
+    const std::uint32_t taken = taken_.load(std::memory_order_relaxed);
+    return cells_[taken % cell_count].number.load(std::memory_order_acquire) == taken + 1;
+  }
+
  private:
   static constexpr std::uint32_t cell_count = 16;
   static constexpr std::size_t apart = 128;  // cores fetch cache lines in pairs

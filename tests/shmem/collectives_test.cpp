@@ -117,7 +117,8 @@ void expect_true_sums(std::size_t count) {
     const std::vector<T> terms = hard_terms<T>(pe, count);
     for (std::size_t k = 0; k < count; ++k) columns[k].push_back(terms[k]);
   }
-  for (std::size_t k = 0; k < count; ++k) EXPECT_TRUE(same_bits(dest[k], true_sum(columns[k]))) << k;
+  for (std::size_t k = 0; k < count; ++k)
+    EXPECT_TRUE(same_bits(dest[k], true_sum(columns[k]))) << k;
 }
 
 TEST(reductions, sum_exactly_in_any_rounding_mode) {
@@ -179,8 +180,8 @@ TEST(active_sets, of_even_and_of_odd_pes_work_at_once) {
   shmem_long_sum_to_all(&dest[1], source.data(), 1, first, 1, size, work, sync);
   const int root = first + 2 * (size - 1);
   // This broadcast leaves the root's dest alone.
-  EXPECT_THAT(dest.values(), testing::ElementsAre(me() == root ? 0 : root + 1,
-                                                  size * (first + root + 2) / 2));
+  EXPECT_THAT(dest.values(),
+              testing::ElementsAre(me() == root ? 0 : root + 1, size * (first + root + 2) / 2));
 }
 
 TEST(collectives, mix_with_those_of_tally_s_world) {

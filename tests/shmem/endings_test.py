@@ -33,8 +33,10 @@ class Case(unittest.TestCase):
 
     def assert_disagreements_end_the_job(self, launch):
         different = "the PEs made different collective calls"
-        reduction = r"shmem_long_sum_reduce\(nreduce = 1\)"
-        self.assert_ends(launch, "collective", 1, different, "shmem_barrier_all", reduction)
+        # One word travels as a barrier does, and two do not.
+        for count, scene in [(1, "collective"), (2, "long_collective")]:
+            reduction = rf"shmem_long_sum_reduce\(nreduce = {count}\)"
+            self.assert_ends(launch, scene, 1, different, "shmem_barrier_all", reduction)
         sizes = [rf"shmem_malloc\(size = {size}\)" for size in [8, 16]]
         self.assert_ends(launch, "sizes", 1, different, *sizes)
 

@@ -46,6 +46,7 @@ const std::map<std::string, scene> of_the_last{
     {"global_exit", [] { shmem_global_exit(7); }},
     {"global_exit_0", [] { shmem_global_exit(0); }},
     {"collective", [] { shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &value, &value, 1); }},
+    {"long_collective", [] { shmem_long_sum_reduce(SHMEM_TEAM_WORLD, pair, pair, 2); }},
     {"pe", [] { shmem_long_p(&value, 1, shmem_n_pes()); }},
     {"negative_pe", [] { shmem_long_atomic_inc(&value, -1); }},
     {"stack",
@@ -90,9 +91,9 @@ int main(int argc, char** argv) {
   if (of_all.contains(name)) {
     of_all.at(name)();
   } else if (shmem_my_pe() == shmem_n_pes() - 1) {
-    std::printf("at %.3f\n", std::chrono::duration<double>(
-                                 std::chrono::steady_clock::now().time_since_epoch())
-                                 .count());
+    std::printf(
+        "at %.3f\n",
+        std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
     of_the_last.at(name)();
   }
   shmem_barrier_all();

@@ -38,34 +38,54 @@ void tally_shmem_has_no_such_call_for_this_type(void);
 #define shmem_put_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_RMA_DISTINCT, _put_nbi, __VA_ARGS__)
 #define shmem_get_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_RMA_DISTINCT, _get_nbi, __VA_ARGS__)
 #define shmem_put_signal(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_RMA_DISTINCT, _put_signal, __VA_ARGS__)
-#define shmem_put_signal_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_RMA_DISTINCT, _put_signal_nbi, __VA_ARGS__)
+#define shmem_put_signal_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_RMA_DISTINCT, _put_signal_nbi, __VA_ARGS__)
 #define shmem_iput(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_RMA_DISTINCT, _iput, __VA_ARGS__)
 #define shmem_iget(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_RMA_DISTINCT, _iget, __VA_ARGS__)
 
-#define shmem_atomic_fetch(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_fetch, __VA_ARGS__)
-#define shmem_atomic_fetch_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_fetch_nbi, __VA_ARGS__)
-#define shmem_atomic_set(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_set, __VA_ARGS__)
-#define shmem_atomic_swap(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_swap, __VA_ARGS__)
-#define shmem_atomic_swap_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_swap_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_fetch, __VA_ARGS__)
+#define shmem_atomic_fetch_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_fetch_nbi, __VA_ARGS__)
+#define shmem_atomic_set(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_set, __VA_ARGS__)
+#define shmem_atomic_swap(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_swap, __VA_ARGS__)
+#define shmem_atomic_swap_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_EXTENDED_DISTINCT, _atomic_swap_nbi, __VA_ARGS__)
 
-#define shmem_atomic_compare_swap(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_compare_swap, __VA_ARGS__)
-#define shmem_atomic_compare_swap_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_compare_swap_nbi, __VA_ARGS__)
+#define shmem_atomic_compare_swap(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_compare_swap, __VA_ARGS__)
+#define shmem_atomic_compare_swap_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_compare_swap_nbi, __VA_ARGS__)
 #define shmem_atomic_inc(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_inc, __VA_ARGS__)
-#define shmem_atomic_fetch_inc(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_inc, __VA_ARGS__)
-#define shmem_atomic_fetch_inc_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_inc_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_inc(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_inc, __VA_ARGS__)
+#define shmem_atomic_fetch_inc_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_inc_nbi, __VA_ARGS__)
 #define shmem_atomic_add(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_add, __VA_ARGS__)
-#define shmem_atomic_fetch_add(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_add, __VA_ARGS__)
-#define shmem_atomic_fetch_add_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_add_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_add(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_add, __VA_ARGS__)
+#define shmem_atomic_fetch_add_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_AMO_DISTINCT, _atomic_fetch_add_nbi, __VA_ARGS__)
 
-#define shmem_atomic_and(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_and, __VA_ARGS__)
-#define shmem_atomic_fetch_and(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_and, __VA_ARGS__)
-#define shmem_atomic_fetch_and_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_and_nbi, __VA_ARGS__)
+#define shmem_atomic_and(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_and, __VA_ARGS__)
+#define shmem_atomic_fetch_and(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_and, __VA_ARGS__)
+#define shmem_atomic_fetch_and_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_and_nbi, __VA_ARGS__)
 #define shmem_atomic_or(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_or, __VA_ARGS__)
-#define shmem_atomic_fetch_or(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_or, __VA_ARGS__)
-#define shmem_atomic_fetch_or_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_or_nbi, __VA_ARGS__)
-#define shmem_atomic_xor(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_xor, __VA_ARGS__)
-#define shmem_atomic_fetch_xor(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_xor, __VA_ARGS__)
-#define shmem_atomic_fetch_xor_nbi(...) TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_xor_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_or(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_or, __VA_ARGS__)
+#define shmem_atomic_fetch_or_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_or_nbi, __VA_ARGS__)
+#define shmem_atomic_xor(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_xor, __VA_ARGS__)
+#define shmem_atomic_fetch_xor(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_xor, __VA_ARGS__)
+#define shmem_atomic_fetch_xor_nbi(...) \
+  TALLY_SHMEM_BY_CTX_OR_FIRST(_BITWISE_DISTINCT, _atomic_fetch_xor_nbi, __VA_ARGS__)
 
 #define shmem_fetch(...) TALLY_SHMEM_BY_FIRST(_EXTENDED_DISTINCT, _fetch, __VA_ARGS__)
 #define shmem_set(...) TALLY_SHMEM_BY_FIRST(_EXTENDED_DISTINCT, _set, __VA_ARGS__)
@@ -80,17 +100,24 @@ void tally_shmem_has_no_such_call_for_this_type(void);
 #define shmem_test(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test, __VA_ARGS__)
 #define shmem_wait(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait, __VA_ARGS__)
 #define shmem_wait_until_all(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_all, __VA_ARGS__)
-#define shmem_wait_until_all_vector(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_all_vector, __VA_ARGS__)
+#define shmem_wait_until_all_vector(...) \
+  TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_all_vector, __VA_ARGS__)
 #define shmem_wait_until_any(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_any, __VA_ARGS__)
-#define shmem_wait_until_any_vector(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_any_vector, __VA_ARGS__)
-#define shmem_wait_until_some(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_some, __VA_ARGS__)
-#define shmem_wait_until_some_vector(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_some_vector, __VA_ARGS__)
+#define shmem_wait_until_any_vector(...) \
+  TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_any_vector, __VA_ARGS__)
+#define shmem_wait_until_some(...) \
+  TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_some, __VA_ARGS__)
+#define shmem_wait_until_some_vector(...) \
+  TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _wait_until_some_vector, __VA_ARGS__)
 #define shmem_test_all(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_all, __VA_ARGS__)
-#define shmem_test_all_vector(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_all_vector, __VA_ARGS__)
+#define shmem_test_all_vector(...) \
+  TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_all_vector, __VA_ARGS__)
 #define shmem_test_any(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_any, __VA_ARGS__)
-#define shmem_test_any_vector(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_any_vector, __VA_ARGS__)
+#define shmem_test_any_vector(...) \
+  TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_any_vector, __VA_ARGS__)
 #define shmem_test_some(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_some, __VA_ARGS__)
-#define shmem_test_some_vector(...) TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_some_vector, __VA_ARGS__)
+#define shmem_test_some_vector(...) \
+  TALLY_SHMEM_BY_FIRST(_WAIT_DISTINCT, _test_some_vector, __VA_ARGS__)
 
 #define shmem_broadcast(...) TALLY_SHMEM_BY_SECOND(_RMA_DISTINCT, _broadcast, __VA_ARGS__)
 #define shmem_collect(...) TALLY_SHMEM_BY_SECOND(_RMA_DISTINCT, _collect, __VA_ARGS__)
