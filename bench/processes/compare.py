@@ -63,7 +63,7 @@ def print_row(work: str, peer: str, ours: float, theirs: float, bar: float | Non
 class Contests:
     def __init__(self, build: Path) -> None:
         self.programs = build / "bench/processes"
-        self.tally_run = (build / "bin/tally", "run")
+        self.tally_run = (str(build / "bin/tally"), "run")
 
     def against_oshmem(
         self,
@@ -74,9 +74,13 @@ class Contests:
     ) -> None:
         """`rows` gives each work's title and bar."""
         works = [] if "job" in rows else list(rows)
-        ours = (*self.tally_run, "-np", str(pes), self.programs / "shmem_times", *works)
-        peer = (*peer_options, "-np", str(pes), self.programs / "shmem_times_oshmem", *works)
-        commands = [ours, *((*OSHRUN, *settings, *peer) for settings in PEER_SETTINGS)]
+        program = str(self.programs / "shmem_times")
+        ours = (*self.tally_run, "-np", str(pes), program, *works)
+        peer = (*peer_options, "-np", str(pes), f"{program}_oshmem", *works)
+        commands: list[Command] = [
+            ours,
+            *((*OSHRUN, *settings, *peer) for settings in PEER_SETTINGS),
+        ]
         mine, *theirs = medians([(*prefix, *each) for each in commands], whole_job=not works)
         for work, (title, bar) in rows.items():
             print_row(title, "Open MPI", mine[work], min(each[work] for each in theirs), bar)
@@ -104,7 +108,8 @@ class Contests:
 
     def allreduce(self, where: str, launch: Command, bar: float | None) -> None:
         [times] = medians([(*launch, self.programs / "allreduce")])
-        print_row(f"tally::sum of one double, {where}", "MPI_Allreduce", *times.values(), bar)
+        title = f"tally::sum of one double, {where}"
+        print_row(title, "MPI_Allreduce", times["tally"], times["mpi"], bar)
 
 
 def main() -> int:

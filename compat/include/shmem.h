@@ -57,7 +57,7 @@ typedef struct {
 #ifdef __cplusplus
 #define TALLY_SHMEM_HANDLE(type, number) (reinterpret_cast<type>(number))
 #else
-#define TALLY_SHMEM_HANDLE(type, number) ((type)(number))
+#define TALLY_SHMEM_HANDLE(type, number) ((type)(number)) /* NOLINT(performance-no-int-to-ptr) */
 #endif
 #define SHMEM_TEAM_INVALID TALLY_SHMEM_HANDLE(shmem_team_t, 0)
 #define SHMEM_TEAM_WORLD TALLY_SHMEM_HANDLE(shmem_team_t, 1)

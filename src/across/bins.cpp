@@ -29,8 +29,7 @@ void merge_bins(const team& members, any on, const bin_table<Sum>& bins,
   }
   std::vector<limb_rows>& common = merged->windows;
   const std::vector<bool> holders = call.gather(!common.empty());
-  const bool gives =
-      std::find(holders.begin(), holders.end(), true) - holders.begin() == members.rank();
+  const bool gives = std::ranges::find(holders, true) - holders.begin() == members.rank();
 
   for (index_t first = 0; first < bins.count; first += window_size) {
     const range window{first, std::min(first + window_size, bins.count)};

@@ -68,6 +68,7 @@ bool copy_pages(long how, int file, std::byte* memory, std::size_t size, std::si
 
 // Pages of zeros stay holes, so a large array takes no memory until it is used.
 void move_to_file(const segment& part, int file, std::size_t offset) {
+  if (part.size == 0) return;
   const std::size_t page = page_size();
   for (std::size_t at = 0; at < part.size; at += page) {
     const std::size_t first = at;

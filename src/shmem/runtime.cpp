@@ -29,7 +29,7 @@ void stop_running(const char* why) {
 // memory, so it serves them until they have all gone too.
 void depart(runtime& own) {
   constexpr const char* name = "exit";
-  job& pes = own.pes;
+  const job& pes = own.pes;
   own.quiet(name);
   pes.status().state = pe_state::left;
   if (!own.far) return;
@@ -57,7 +57,9 @@ void on_leaving(leaving how) {
     exiting = true;
   } else if (how == leaving::by_exit) {
     exiting = true;
-    stop_running("after this PE began to exit");
+    stop_running(
+        "after this PE began to exit: register an exit handler after shmem_init, so that it runs "
+        "before tally's");
   } else if (running != nullptr) {
     stop_running("after MPI_Finalize");
   }

@@ -24,10 +24,6 @@ void refuse_not_running(site in) {
   fail_here(fmt::format("{}{} was called {}", caller(), in.name(), when_not_running()));
 }
 
-void require_pointer(site in, argument given) {
-  if (given.address == nullptr) refuse(in, fmt::format("{} is a null pointer", given.name));
-}
-
 std::size_t bytes_in(site in, std::size_t count, const char* name) {
   if (count > PTRDIFF_MAX / in.width()) {
     refuse(in, fmt::format("{} = {} is more than memory holds; as a signed number it is {}", name,

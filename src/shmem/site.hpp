@@ -22,7 +22,10 @@ inline runtime& runtime_for(site in) {
   return *running;
 }
 
-void require_pointer(site in, argument given);
+inline void require_pointer(site in, argument given) {
+  if (given.address == nullptr) refuse(in, std::string(given.name) + " is a null pointer");
+}
+
 // The size of that many of the call's elements.
 std::size_t bytes_in(site in, std::size_t count, const char* name = "nelems");
 // In the world's numbering, from that of the call's context.

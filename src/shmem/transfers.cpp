@@ -165,7 +165,7 @@ void get_strided(site in, void* dest, const void* source, std::ptrdiff_t dst, st
   }
 }
 
-void send_signal(site in, std::uint64_t* sig_addr, std::uint64_t signal, int sig_op, int pe) {
+void send_signal(site in, const std::uint64_t* sig_addr, std::uint64_t signal, int sig_op, int pe) {
   if (sig_op != SHMEM_SIGNAL_SET && sig_op != SHMEM_SIGNAL_ADD) {
     refuse(in, fmt::format("sig_op = {} is neither SHMEM_SIGNAL_SET nor SHMEM_SIGNAL_ADD", sig_op));
   }

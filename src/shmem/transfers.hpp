@@ -21,7 +21,7 @@ void get_strided(site in, void* dest, const void* source, std::ptrdiff_t dst, st
                  std::size_t nelems, int pe);
 
 // It arrives after this PE's earlier puts to that PE.
-void send_signal(site in, std::uint64_t* sig_addr, std::uint64_t signal, int sig_op, int pe);
+void send_signal(site in, const std::uint64_t* sig_addr, std::uint64_t signal, int sig_op, int pe);
 
 // `fetched` may be null, unless it is to finish by a quiet.
 void atomic(site in, const void* target, int pe, const atomic_step& step, void* fetched,

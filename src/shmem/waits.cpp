@@ -60,7 +60,7 @@ class variables {
 
   // Returns whether `look` came true.
   template <class Look>
-  bool look_for(patience how, const Look& look) const {
+  [[nodiscard]] bool look_for(patience how, const Look& look) const {
     if (look()) return true;
     const job& pes = running->pes;
     if (how == patience::test) {

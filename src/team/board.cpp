@@ -124,10 +124,10 @@ void board::add_cpus() const {
   }
 }
 
-bool board::has_more_pes_than_cpus() const {
+int board::pes_per_cpu() const {
   int cpus = 0;
   for (const auto& word : header_->cpus) cpus += std::popcount(word.load());
-  return count() > cpus;
+  return (count() - 1) / std::max(cpus, 1) + 1;
 }
 
 std::string to_text(const board::address& at) {

@@ -85,7 +85,8 @@ class TALLY_API board {
 
   // Adds this thread's CPUs to those of the machine's PEs.
   void add_cpus() const;
-  [[nodiscard]] bool has_more_pes_than_cpus() const;
+  // Rounded up.
+  [[nodiscard]] int pes_per_cpu() const;
 
  private:
   struct header {

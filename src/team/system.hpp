@@ -59,6 +59,7 @@ class TALLY_API shared_mapping {
   shared_mapping(const shared_mapping&) = delete;
   ~shared_mapping();
 
+  // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): every constructor sets it
   [[nodiscard]] std::byte* data() const { return data_; }
 
  private:

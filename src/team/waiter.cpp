@@ -18,6 +18,13 @@ constexpr clock::duration check_interval = 100ms;
 // What a PE sent before it went has long arrived after this many checks.
 constexpr int checks_of_grace = 8;
 
+// It oversleeps by a small part of the wait. Where many PEs share a CPU they sleep longer, or their
+// waking would take all of it.
+clock::duration nap_after(clock::duration waited, int pes_per_cpu) {
+  const int stretch = std::max(pes_per_cpu / 4, 1);
+  return std::min<clock::duration>(waited / 32 * std::min(stretch, 8), stretch * 1ms);
+}
+
 // The other is the one that watches for the job's end.
 bool has_one_thread_of_its_own() {
   struct stat tasks{};
@@ -81,8 +88,7 @@ void waiter::rest(int awaited) {
   } else if (waited < awake_) {
     std::this_thread::yield();
   } else {
-    // So it oversleeps by a small part of the wait.
-    std::this_thread::sleep_for(std::min<clock::duration>(waited / 32, 1ms));
+    std::this_thread::sleep_for(nap_after(waited, job_->machine().pes_per_cpu()));
   }
 }
 
@@ -100,7 +106,9 @@ int waiter::gone_pe() const {
 
 void waiter::check_others(clock::duration waited) {
   next_check_ = waited + check_interval;
-  if (note_ != nullptr) note_->only_thread = has_one_thread_of_its_own();
+  if (note_ != nullptr && wait_report_time() != 0s) {
+    note_->only_thread = has_one_thread_of_its_own();
+  }
   const board& machine = job_->machine();
   const int gone = gone_pe();
   if (gone >= 0 && ++checks_with_pe_gone_ > checks_of_grace) {
@@ -112,7 +120,7 @@ void waiter::check_others(clock::duration waited) {
   if (wait_report_time() == 0s || waited < due) return;
   last_report_ = due;
   if (machine.claim_report(due)) {
-    tell_user(fmt::format("PE {} has waited {:g} s, and waits on{}", job_->pe(),
+    tell_user(fmt::format("PE {} has waited {:g} s, and is still waiting{}", job_->pe(),
                           std::chrono::duration<double>(due).count(), describe_pes(machine)));
   }
 }

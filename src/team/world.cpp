@@ -10,6 +10,7 @@
 #include "core/launchers.hpp"
 #include "team/farewells.hpp"
 #include "team/joining.hpp"
+#include "team/long_wait_notice.hpp"
 #include "team/watcher.hpp"
 
 namespace tally::detail {
@@ -50,18 +51,33 @@ void leave_world(leaving how) {
   leave(*world.pes);
 }
 
+void leave_at_exit(const world_state& world) {
+  if (world.to_finalize == nullptr) {
+    leave_world(leaving::by_exit);
+    return;
+  }
+  const job& pes = *world.pes;
+  const long_wait_notice notice([&](double seconds) {
+    if (!pes.machine().claim_report(wait_report_time())) return std::string();
+    return fmt::format(
+        "PE {} has finished, and has waited {:g} s for the others to finish too; if they wait for "
+        "it in an MPI call, the job will never end",
+        pes.pe(), seconds);
+  });
+  leave_world(leaving::by_exit);
+  flush_output();  // another PE may yet end the job
+  world.to_finalize->finalize();
+}
+
 void at_exit(int status, void* /*unused*/) {
   world_state& world = *joined;
-  job& pes = *world.pes;
+  const job& pes = *world.pes;
   if (getpid() != world.process) return;
   if (const std::optional<ending> how = pes.machine().claimed_ending()) {
     flush_output();
     pes.abort_machines(how->status);
   } else if (status % 256 == 0) {
-    leave_world(leaving::by_exit);
-    if (world.to_finalize == nullptr) return;
-    flush_output();  // another PE may yet end the job
-    world.to_finalize->finalize();
+    leave_at_exit(world);
   } else {
     // Finalizing would wait for the others, where a failure should end them.
     if (world.hook != nullptr) world.hook(leaving::by_failure);
@@ -72,6 +88,14 @@ void at_exit(int status, void* /*unused*/) {
 mpi_module& join_mpi(const mpi_launch& launch, world_state& world) {
   mpi_module& mpi =
       load_mpi(fmt::format("an MPI launcher started this process ({} is set)", launch.variable));
+  const long_wait_notice notice([](double seconds) {
+    // Two of each machine speak, since one may be the process that is missing.
+    if (rank_on_machine() > 1) return std::string();
+    return fmt::format(
+        "this process has waited {:g} s for the job's others to start MPI, and is still waiting: "
+        "each must call shmem_init or tally::world, and none may exit before",
+        seconds);
+  });
   with_mpi(failure::team, [&] {
     if (mpi.start()) world.to_finalize = &mpi;
     std::unique_ptr<network> wire = mpi.of_world();
@@ -111,8 +135,18 @@ world_state* join() {
   if (pes.size() > 1 || pes.machine().launcher() != 0) start_watcher(pes);
   pes.crowded = true;
   world->everyone->barrier({"the start of shmem_init or tally::world"});
-  pes.crowded = pes.machine().has_more_pes_than_cpus();
+  pes.crowded = pes.machine().pes_per_cpu() > 1;
   return world.release();
+}
+
+void warn_if_under_tally_run() {
+  static std::atomic<bool> has_warned = false;
+  if (number_in_environment(pes_variable) > 1 && number_in_environment(pe_variable) == 0 &&
+      !started_for_mpi() && !has_warned.exchange(true)) {
+    tell_user(
+        "warning: under `tally run` each process is alone in MPI_COMM_WORLD, so tally::mpi_team "
+        "gives teams of one: start an MPI program with mpirun");
+  }
 }
 
 world_state& state() {
@@ -137,8 +171,10 @@ void fail_here(std::string_view message) {
 
 void before_leaving(void (*hook)(leaving)) { joined.load()->hook = hook; }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): <tally/mpi.hpp> declares it, and needs mpi.h
 TALLY_API team team_of_communicator(const void* comm, std::size_t layout) {
   (void)wait_report_time();
+  warn_if_under_tally_run();
   mpi_module& mpi = load_mpi("tally::mpi_team needs MPI");
   const std::shared_ptr<job> pes = with_mpi(
       failure::invalid_argument, [&] { return join_apart(mpi.of_communicator(comm, layout)); });

@@ -80,6 +80,12 @@ class ConjugateGradients(unittest.TestCase):
             output = jobs.output_of([*jobs.mpirun(ranks), EXAMPLES / "conjugate_gradients"])
             self.assertEqual(output.splitlines()[1:], expected, ranks)
 
+    def test_tally_run_warns_that_it_is_no_mpi_launcher(self):
+        jobs.mpirun(1)  # skips without MPI
+        quiet = {"ASAN_OPTIONS": "detect_leaks=0"}
+        done = jobs.run([*jobs.tally_run(2), EXAMPLES / "conjugate_gradients"], env=quiet)
+        self.assertEqual(done.stderr.count("start an MPI program with mpirun"), 1, done)
+
 
 if __name__ == "__main__":
     unittest.main(verbosity=2)

@@ -147,6 +147,20 @@ TEST(reductions, sum_long_doubles_and_complex_numbers_exactly) {
   EXPECT_THAT(parts.values(), testing::ElementsAre(ones, -ones));
 }
 
+TEST(reductions, take_std_complex) {
+  static std::complex<double> number;
+  static std::complex<double> work[SHMEM_REDUCE_MIN_WRKDATA_SIZE];
+  static long sync[SHMEM_REDUCE_SYNC_SIZE];
+  number = {1, -2};
+  shmem_complexd_sum_to_all(&number, &number, 1, 0, 0, pes(), work, sync);
+  EXPECT_EQ(number, std::complex<double>(pes(), -2 * pes()));
+  static std::complex<float> turn;
+  turn = {0, 1};
+  shmem_prod_reduce(SHMEM_TEAM_WORLD, &turn, &turn, 1);
+  const std::complex<float> powers[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+  EXPECT_EQ(turn, powers[pes() % 4]);
+}
+
 TEST(reductions, round_a_long_double_sum_once) {
   // Half a unit in the last place would round to even, but for the third PE's term.
   const long double unit = std::numeric_limits<long double>::epsilon();

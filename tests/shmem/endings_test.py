@@ -189,6 +189,12 @@ class Mpirun(Case):
     def test_a_long_wait_is_reported(self):
         launch = [*self.launch(), "env", "TALLY_WAIT_REPORT=0.5"]
         self.assert_ends(launch, "slow", 0, "waiting for PE 2 in shmem_barrier_all")
+        self.assert_ends(launch, "late_end", 0, "PE [01] has finished, and has waited 0.5 s")
+
+    def test_a_long_wait_to_start_is_reported(self):
+        script = 'if [ "$OMPI_COMM_WORLD_RANK" = 2 ]; then sleep 2; fi; exec "$@"'
+        launch = [*self.launch(), "env", "TALLY_WAIT_REPORT=0.5", "sh", "-c", script, "sh"]
+        self.assert_ends(launch, "nothing", 0, "waited 0.5 s for the job's others to start MPI")
 
 
 class TwoHosts(Mpirun):

@@ -32,7 +32,8 @@ shmem<,_ctx>_<{AMO},float,double>_atomic_<set,fetch,swap,fetch_nbi,swap_nbi>
 shmem<,_ctx>_<{AMO}>_atomic_<inc,add> shmem<,_ctx>_<{BITWISE}>_atomic_<and,or,xor>
 shmem<,_ctx>_<{AMO}>_atomic_<compare_swap,fetch_inc,fetch_add><,_nbi>
 shmem<,_ctx>_<{BITWISE}>_atomic_fetch_<and,or,xor><,_nbi>
-shmem_<{AMO},short,ushort>_<wait_until,test> shmem_<{AMO}>_<wait_until,test>_<all,any,some><,_vector>
+shmem_<{AMO},short,ushort>_<wait_until,test>
+shmem_<{AMO}>_<wait_until,test>_<all,any,some><,_vector>
 shmem_<barrier,sync><,_all> shmem_<set,test,clear>_lock
 shmem_<{RMA}>_<broadcast,collect,fcollect,alltoall,alltoalls>
 shmem_<broadcast,collect,fcollect,alltoall,alltoalls><mem,32,64>
@@ -75,6 +76,11 @@ class Commands(unittest.TestCase):
 
     def output(self, pes):
         return jobs.output_of([COMPAT / "bin/oshrun", "-n", pes, self.program])
+
+    def test_what_scripts_for_other_libraries_pass(self):
+        jobs.output_of([COMPAT / "bin/oshcc", "-v"])
+        options = ["--allow-run-as-root", "--oversubscribe", "-np", 2]
+        self.assertEqual(jobs.output_of([COMPAT / "bin/oshrun", *options, "echo"]), "\n\n")
 
     def test_c11_generic_calls(self):
         self.build("oshcc", "-std=c11", "-pedantic", HERE / "generics.c")

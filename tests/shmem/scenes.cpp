@@ -80,6 +80,7 @@ const std::map<std::string, scene> of_all{
        shmem_finalize();
        shmem_quiet();
      }},
+    {"late_end", [] {}},
     {"nothing", [] {}}};
 
 }  // namespace
@@ -88,9 +89,10 @@ int main(int argc, char** argv) {
   const std::string name = argc == 2 ? argv[1] : "";
   if (name == "before_init") shmem_long_p(&value, 1, 0);
   shmem_init();
+  const bool is_last = shmem_my_pe() == shmem_n_pes() - 1;
   if (of_all.contains(name)) {
     of_all.at(name)();
-  } else if (shmem_my_pe() == shmem_n_pes() - 1) {
+  } else if (is_last) {
     std::printf(
         "at %.3f\n",
         std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
@@ -98,4 +100,5 @@ int main(int argc, char** argv) {
   }
   shmem_barrier_all();
   shmem_finalize();
+  if (name == "late_end" && is_last) std::this_thread::sleep_for(2s);
 }

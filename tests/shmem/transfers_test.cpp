@@ -129,7 +129,7 @@ std::array<long, 1 << 20> without_value;
 constexpr long constant[2] = {21, 22};
 
 TEST(statics, are_symmetric_and_keep_their_values) {
-  static long local = 13;
+  static long local = 13;  // NOLINT(misc-const-correctness): a constant would lie elsewhere
   EXPECT_EQ(shmem_g(&with_value[1], next()), 12);
   EXPECT_EQ(shmem_g(&local, next()), 13);
   EXPECT_EQ(shmem_g(&constant[1], next()), 22);

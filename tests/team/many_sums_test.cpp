@@ -160,7 +160,7 @@ struct own_scatter {
 template <class T>
 void check_scatters(any on, const groups<T>& all, std::uint64_t seed) {
   const auto everyone = across(world(), on);
-  own_scatter<T> own(on, all, seed);
+  const own_scatter<T> own(on, all, seed);
   const std::vector<T> old = old_values(all, seed);
   const scatter_plan of_team(everyone, own.targets, all.size());
   const scatter_plan of_pe(on, own.targets, all.size());

@@ -122,6 +122,7 @@ TEST_F(with_mpi, null_and_inter_communicators_are_refused) {
 template <class T>
 std::vector<accumulator<T>> all_reduced(const std::vector<std::vector<T>>& groups) {
   std::vector<accumulator<T>> own;
+  own.reserve(groups.size());
   for (const std::vector<T>& terms : groups) {
     own.push_back(accumulate(cpu{}, part_on(cpu{}, terms, world().share(terms.size()))));
   }

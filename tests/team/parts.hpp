@@ -19,7 +19,7 @@ inline range part_of(std::size_t count, std::uint64_t seed) {
     cuts.push_back(again ? cuts[random() % cuts.size()]
                          : static_cast<index_t>(random() % (count + 1)));
   }
-  std::sort(cuts.begin(), cuts.end());
+  std::ranges::sort(cuts);
   const auto rank = static_cast<std::size_t>(world().rank());
   return {cuts[rank], cuts[rank + 1]};
 }

@@ -104,7 +104,8 @@ words full_command(language source, bool with_nvcc, const words& arguments) {
   command.push_back("-I" + found.headers);
   const bool links = !has(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-dc", "-dw",
                                       "-ptx", "-cubin", "-fatbin", "-dlink", "--compile"});
-  if (links) {
+  // Build systems ask for the version so, and a library would be something to link.
+  if (links && arguments != words{"-v"}) {
     command.insert(command.end(), {"-L" + found.library, "-ltally", "-Xlinker", "-rpath",
                                    "-Xlinker", found.library});
     if (source == language::c) command.emplace_back("-lm");  // as other oshcc commands do

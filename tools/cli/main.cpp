@@ -57,6 +57,8 @@ CLI::App& add_run(CLI::App& app, run_options& options) {
                  "End the job after this long, with who waits for what")
       ->type_name("SECONDS");
   run.add_flag("--no-bind", options.no_bind, "Let every PE run on any core");
+  // Scripts for Open MPI's oshrun pass these, and both hold anyway.
+  run.add_flag("--oversubscribe,--allow-run-as-root")->group("");
   run.footer(R"(The program and its arguments follow the options. The exit status is that of the
 first PE to fail.
 

@@ -21,6 +21,28 @@
 #define TALLY_SHMEM_VOLATILE_WAITS(unused, T, N) \
   TALLY_SHMEM_ON_VOLATILE(shmem, T, N) TALLY_SHMEM_ON_VOLATILE(shmem##N, T, N)
 
+/* std::complex is laid out as C's complex numbers are. A template needs no <complex>. */
+#define TALLY_SHMEM_ON_STD_COMPLEX(T, N, op)                                                      \
+  template <template <class> class Complex>                                                       \
+  int shmem##N##op##_reduce(shmem_team_t team, Complex<T>* dest, const Complex<T>* source,        \
+                            size_t nreduce) {                                                     \
+    return shmem##N##op##_reduce(team, reinterpret_cast<tally_shmem##N*>(dest),                   \
+                                 reinterpret_cast<const tally_shmem##N*>(source), nreduce);       \
+  }                                                                                               \
+  template <template <class> class Complex>                                                       \
+  int shmem##op##_reduce(shmem_team_t team, Complex<T>* dest, const Complex<T>* source,           \
+                         size_t nreduce) {                                                        \
+    return shmem##N##op##_reduce(team, dest, source, nreduce);                                    \
+  }                                                                                               \
+  template <template <class> class Complex>                                                       \
+  void shmem##N##op##_to_all(Complex<T>* dest, const Complex<T>* source, int nreduce,             \
+                             int PE_start, int logPE_stride, int PE_size, Complex<T>* pWrk,       \
+                             long* pSync) {                                                       \
+    shmem##N##op##_to_all(reinterpret_cast<tally_shmem##N*>(dest),                                \
+                          reinterpret_cast<const tally_shmem##N*>(source), nreduce, PE_start,     \
+                          logPE_stride, PE_size, reinterpret_cast<tally_shmem##N*>(pWrk), pSync); \
+  }
+
 /* NOLINTBEGIN(readability-identifier-naming): the specification's names */
 extern "C++" {
 inline int shmem_sync(shmem_team_t team) { return shmem_team_sync(team); }
@@ -39,6 +61,10 @@ TALLY_SHMEM_RMA_DISTINCT(TALLY_SHMEM_COLLECTIVES, TALLY_SHMEM_OVERLOAD)
 TALLY_SHMEM_MASK_DISTINCT(TALLY_SHMEM_MASK_REDUCTIONS, TALLY_SHMEM_OVERLOAD)
 TALLY_SHMEM_RMA_DISTINCT(TALLY_SHMEM_ORDERED_REDUCTIONS, TALLY_SHMEM_OVERLOAD)
 TALLY_SHMEM_SUM_DISTINCT(TALLY_SHMEM_SUM_REDUCTIONS, TALLY_SHMEM_OVERLOAD)
+TALLY_SHMEM_ON_STD_COMPLEX(float, _complexf, _sum)
+TALLY_SHMEM_ON_STD_COMPLEX(float, _complexf, _prod)
+TALLY_SHMEM_ON_STD_COMPLEX(double, _complexd, _sum)
+TALLY_SHMEM_ON_STD_COMPLEX(double, _complexd, _prod)
 /* clang-format on */
 }
 /* NOLINTEND(readability-identifier-naming) */

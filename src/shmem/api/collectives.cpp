@@ -101,4 +101,5 @@ constexpr auto on_prod_to_all = on_set<reduce_op::prod>;
 }  // namespace
 }  // namespace tally::detail::shmem
 
+// NOLINTNEXTLINE(readability-identifier-naming): the parameters have the specification's names
 TALLY_SHMEM_ALL_COLLECTIVES(TALLY_DEFINE_TYPED)

@@ -49,13 +49,13 @@ int split(site in, team_state& parent, const call& what, std::span<const wish> w
 }
 
 void reset(site in, const char* name, shmem_team_t* result) {
-  require_pointer(in, {name, result});
+  require_pointer(in, {name, static_cast<void*>(result)});
   *result = SHMEM_TEAM_INVALID;
 }
 
 int create_context(site in, shmem_team_t team, long options, shmem_ctx_t* ctx) {
   constexpr long known = SHMEM_CTX_SERIALIZED | SHMEM_CTX_PRIVATE | SHMEM_CTX_NOSTORE;
-  require_pointer(in, {"ctx", ctx});
+  require_pointer(in, {"ctx", static_cast<void*>(ctx)});
   const bool is_possible = team_or_null(in, team) != nullptr && (options & ~known) == 0;
   *ctx = is_possible ? running->teams.add_context(team) : SHMEM_CTX_INVALID;
   return *ctx == SHMEM_CTX_INVALID ? failed : 0;

@@ -14,10 +14,12 @@ watch watch_of(const char* label, const T* ivar, int cmp, const T& value) {
 // `values` is one for all the variables, or a pointer to one for each.
 template <class T, class Values>
 watch watch_of(const T* ivars, size_t nelems, const int* status, int cmp, const Values& values) {
-  watch on{"ivars", ivars, nelems, status, cmp, &values, false, std::is_signed_v<T>};
+  watch on{"ivars", ivars, nelems, status, cmp, nullptr, false, std::is_signed_v<T>};
   if constexpr (std::is_pointer_v<Values>) {
     on.values = values;
     on.value_for_each = true;
+  } else {
+    on.values = &values;
   }
   return on;
 }

@@ -44,6 +44,7 @@ class mpi_network final : public network {
     return level == MPI_THREAD_MULTIPLE;
   }
 
+  // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): `finished` completes the requests
   transfer start_send(int pe, channel on, byte_view data) override {
     transfer started{};
     MPI_Isend(data.data(), count_of(data), MPI_BYTE, pe, tag(on), comm_, request(started));
@@ -55,6 +56,7 @@ class mpi_network final : public network {
     MPI_Irecv(data.data(), count_of(data), MPI_BYTE, pe, tag(on), comm_, request(started));
     return started;
   }
+  // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
   bool finished(transfer& under_way) override {
     int done = 0;
@@ -95,7 +97,7 @@ class mpi_network final : public network {
  private:
   static int tag(channel on) { return static_cast<int>(on); }
 
-  int count_of(byte_view data) const {
+  [[nodiscard]] int count_of(byte_view data) const {
     if (data.size() > INT32_MAX) MPI_Comm_call_errhandler(comm_, MPI_ERR_COUNT);
     return static_cast<int>(data.size());
   }

@@ -65,7 +65,7 @@ class supervisor {
 
   void keep_time() {
     const clock::time_point now = clock::now();
-    if (!machine_->claimed_ending() && now >= time_out_at_) {
+    if (plan_->timeout && now >= time_out_at_ && !machine_->claimed_ending()) {
       fail(EXIT_FAILURE, fmt::format("the job has reached its --timeout of {:g} s{}",
                                      std::chrono::duration<double>(*plan_->timeout).count(),
                                      describe_pes(*machine_)));
