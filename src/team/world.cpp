@@ -141,8 +141,9 @@ world_state* join() {
 
 void warn_if_under_tally_run() {
   static std::atomic<bool> has_warned = false;
+  // MPI_Init sets some of a launcher's variables by itself, but not the count.
   if (number_in_environment(pes_variable) > 1 && number_in_environment(pe_variable) == 0 &&
-      !started_for_mpi() && !has_warned.exchange(true)) {
+      !started_for_mpi().value_or(mpi_launch{}).pes && !has_warned.exchange(true)) {
     tell_user(
         "warning: under `tally run` each process is alone in MPI_COMM_WORLD, so tally::mpi_team "
         "gives teams of one: start an MPI program with mpirun");
