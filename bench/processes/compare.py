@@ -40,10 +40,20 @@ def job_time(command: Command) -> Times:
     return {"job": time.perf_counter() - start}
 
 
+def measured(command: Command, *, whole_job: bool) -> Times:
+    """Open MPI's shmem_init crashes now and then on some systems, so its job gets more tries."""
+    measure = job_time if whole_job else times_of
+    for _ in range(4 if OSHRUN[0] in command else 0):
+        try:
+            return measure(command)
+        except subprocess.CalledProcessError as failure:
+            print(f"Open MPI's job gave {failure.returncode}, and runs again", file=sys.stderr)
+    return measure(command)
+
+
 def medians(commands: Sequence[Command], *, whole_job: bool = False) -> list[Times]:
     """Runs the commands turn about, and gives the median of each time that each reports."""
-    measure = job_time if whole_job else times_of
-    rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
+    rounds = [[measured(each, whole_job=whole_job) for each in commands] for _ in range(ROUNDS)]
     return [
         {name: statistics.median(run[name] for run in runs) for name in runs[0]}
         for runs in zip(*rounds, strict=True)
