@@ -104,9 +104,9 @@ group& members_of(site in, int pe_start, int log_pe_stride, int pe_size, const l
   return own.teams.active_set(pes, own.pes.concurrent ? lane : 0);
 }
 
-void barrier(site in, group& members) { running->barrier(members, {in.name()}); }
+void barrier(site in, group& members) { running->barrier(members, {in.title()}); }
 
-void synchronize(site in, group& members) { members.barrier({in.name()}); }
+void synchronize(site in, group& members) { members.barrier({in.title()}); }
 
 void broadcast(site in, group& members, buffers data, std::size_t nelems, int root,
                root_dest rule) {
@@ -118,7 +118,7 @@ void broadcast(site in, group& members, buffers data, std::size_t nelems, int ro
   const bool is_root = members.rank() == root;
   const bool receives = !is_root || rule == root_dest::written;
   const location dest = check_dest(in, data, receives ? bytes : 0);
-  const call what{in.name(), {{{"nelems", nelems}, {"PE_root", root}}}};
+  const call what{in.title(), {{{"nelems", nelems}, {"PE_root", root}}}};
   if (running->far && !offers::is_short(bytes, members.size())) {
     // One PE of each other machine takes it, and its neighbours copy that.
     const offers all(in, members, what, source_of(data, bytes), dest);
@@ -136,7 +136,7 @@ void broadcast(site in, group& members, buffers data, std::size_t nelems, int ro
 }
 
 void collect(site in, group& members, buffers data, std::size_t nelems, counts rule) {
-  call what{in.name()};
+  call what{in.title()};
   if (rule == counts::equal) what.arguments[0] = {"nelems", nelems};
   const offers all(in, members, what, source_of(data, bytes_in(in, nelems)));
   std::size_t at = 0;
@@ -152,7 +152,7 @@ void all_to_all(site in, group& members, buffers data, std::ptrdiff_t dst, std::
                 std::size_t nelems) {
   check_dest(in, data, span_of(in, "dst", dst, nelems, members.size()));
   const std::size_t bytes = span_of(in, "sst", sst, nelems, members.size());
-  call what{in.name(), {{{"nelems", nelems}}}};
+  call what{in.title(), {{{"nelems", nelems}}}};
   if (dst != 1 || sst != 1) what.arguments = {{{"dst", dst}, {"sst", sst}, {"nelems", nelems}}};
   const offers all(in, members, what, source_of(data, bytes));
   const auto width = static_cast<std::ptrdiff_t>(in.width());
@@ -169,7 +169,7 @@ void all_to_all(site in, group& members, buffers data, std::ptrdiff_t dst, std::
 
 void reduce(site in, group& members, buffers data, std::size_t nreduce, reduction how) {
   const std::size_t bytes = bytes_in(in, nreduce, "nreduce");
-  const call what{in.name(), {{{"nreduce", nreduce}}}};
+  const call what{in.title(), {{{"nreduce", nreduce}}}};
   const location dest = check_dest(in, data, bytes);
   if (bytes > 0 && bytes <= sizeof(std::uint64_t) && members.has_gates()) {
     reduce_word(in, members, what, data, bytes, how);

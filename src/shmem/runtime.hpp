@@ -29,7 +29,7 @@ struct runtime {
 
   void barrier(group& members, const call& what) const {
     // A neighbour that gets the barrier's message sees every store from before it.
-    if (far) far->quiet(std::string(what.name).c_str());
+    if (far) far->quiet(std::string(what.name.text).c_str());
     members.barrier(what);
   }
 };

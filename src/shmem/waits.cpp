@@ -70,7 +70,7 @@ class variables {
       return false;
     }
     const std::function<std::string()> remark = [this] { return describe(); };
-    const call what{in_.name(), {}, &remark};
+    const call what{in_.title(), {}, &remark};
     for (waiter wait(pes, what, running->teams.world().members()); !look();) wait.pause();
     return true;
   }

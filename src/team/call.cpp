@@ -12,7 +12,7 @@ std::string call::text() const {
                         each.is_signed ? std::to_string(each.value)
                                        : std::to_string(static_cast<std::uint64_t>(each.value)));
   }
-  return fmt::format("{}{}{}", name, list.empty() ? "" : "(" + list + ")",
+  return fmt::format("{}{}{}", name.text, list.empty() ? "" : "(" + list + ")",
                      remark != nullptr ? (*remark)() : "");
 }
 

@@ -14,6 +14,23 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return hash ^ (hash >> 32);
 }
 
+// The calls that must be fastest have theirs hashed by the compiler.
+struct call_name {
+  std::string_view text;
+  std::uint64_t hash = 0;
+
+  constexpr call_name(std::string_view name, std::uint64_t known) : text(name), hash(known) {}
+  constexpr call_name(std::string_view name) : text(name) {
+    std::uint64_t word = 0;
+    for (std::size_t k = 1; const char letter : name) {
+      word = word << 8 | static_cast<unsigned char>(letter);
+      if (k++ % 8 == 0) hash = mix(hash, word);
+    }
+    hash = mix(hash, word);
+  }
+  constexpr call_name(const char* name) : call_name(std::string_view(name)) {}
+};
+
 struct call {
   struct argument {
     const char* label = nullptr;
@@ -27,14 +44,17 @@ struct call {
         : label(name), value(static_cast<std::int64_t>(number)), is_signed(false) {}
   };
 
-  std::string_view name;
+  call_name name;
   std::array<argument, 3> arguments{};  // those that every PE must agree on
-  // More words for a message, such as which team it is on.
-  const std::function<std::string()>* remark = nullptr;
+  // More words for a message, such as which team it is on. The group that runs the call sets it.
+  mutable const std::function<std::string()>* remark = nullptr;
 
   [[nodiscard]] std::uint64_t hash() const {
-    std::uint64_t all = std::hash<std::string_view>{}(name);
-    for (const argument& each : arguments) all = mix(all, static_cast<std::uint64_t>(each.value));
+    std::uint64_t all = name.hash;
+    for (const argument& each : arguments) {
+      if (each.label == nullptr) break;
+      all = mix(all, static_cast<std::uint64_t>(each.value));
+    }
     return all;
   }
 

@@ -168,7 +168,7 @@ void message_exchange::run(const meeting& at, byte_view payload) {
 
 void message_exchange::swap_words(const meeting& at, std::uint64_t word,
                                   std::span<std::uint64_t> others) const {
-  const std::uint64_t hash = mix(at.label.group, at.label.call);
+  const std::uint64_t hash = at.label.group ^ at.label.call;
   for (const arrival& from : arrivals_) from.gate.arrive(hash, word);
   waiter wait(*job_, *at.what, at.members);
   for (auto next = others.begin(); const arrival& from : arrivals_) {

@@ -28,12 +28,12 @@ void drop_finished() {
                 [](const kept_job& kept) { return kept.pes->closed && kept.neighbours.empty(); });
 }
 
+void nap() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
+
 void leave_all() {
   const std::lock_guard lock(all().mutex);
   for (const kept_job& kept : all().jobs) leave(*kept.pes);
-  for (drop_finished(); !all().jobs.empty(); drop_finished()) {
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
-  }
+  for (drop_finished(); !all().jobs.empty(); drop_finished()) nap();
 }
 
 }  // namespace
@@ -43,6 +43,11 @@ void keep_until_farewell(mpi_module& mpi, std::shared_ptr<job> pes, const group&
   if (!std::exchange(all().hooked, true)) mpi.at_finalize(leave_all);
   drop_finished();
   all().jobs.push_back({std::move(pes), everyone.far_neighbours()});
+}
+
+void await_all_leaving(const job& world) {
+  leave_all();
+  for (transfer all = world.wire()->start_barrier(); !world.wire()->finished(all);) nap();
 }
 
 void leave(job& pes) {

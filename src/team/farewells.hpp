@@ -12,4 +12,8 @@ void keep_until_farewell(mpi_module& mpi, std::shared_ptr<job> pes, const group&
 // It may be called again, and after MPI has ended.
 void leave(job& pes);
 
+// Leaves every job, and returns once all the world's PEs have. Open MPI 4.1's mpirun may hang or
+// crash if one PE aborts while another has gone further into MPI_Finalize.
+void await_all_leaving(const job& world);
+
 }  // namespace tally::detail

@@ -41,11 +41,13 @@ struct part_header {
 // One thread's collective call on the group.
 class group::use {
  public:
-  use(group& members, call& what)
+  use(group& members, const call& what)
       : flag_(members.job_->concurrent ? &members.in_use_ : &members.job_->in_collective),
         at_{{members.key_, what.hash()}, &what, members.members_} {
     what.remark = &members.remark_;
-    if (members.job_->closed || flag_->exchange(true)) refuse(*members.job_, what);
+    // It only catches a mistake, which does not justify the cost of an atomic exchange.
+    if (members.job_->closed || *flag_) refuse(*members.job_, what);
+    flag_->store(true, std::memory_order_relaxed);
   }
   ~use() { flag_->store(false, std::memory_order_release); }
   use(const use&) = delete;
@@ -111,7 +113,7 @@ std::vector<int> group::far_neighbours() const {
   return far;
 }
 
-void group::combine(call what, byte_string& data, const byte_join& join) {
+void group::combine(const call& what, byte_string& data, const byte_join& join) {
   if (size() == 1) return;
   const use turn(*this, what);
   const meeting& at = turn.at();
@@ -131,15 +133,18 @@ void group::combine(call what, byte_string& data, const byte_join& join) {
 }
 
 void group::barrier(const call& what) {
+  if (size() == 1) return;
   if (has_gates()) {
-    gather_words(what, 0);
+    const use turn(*this, what);
+    words unused;
+    over_.swap_words(turn.at(), 0, unused);
   } else {
     byte_string nothing;
     combine(what, nothing, append);
   }
 }
 
-group::words group::gather_words(call what, std::uint64_t mine) {
+group::words group::gather_words(const call& what, std::uint64_t mine) {
   words all{mine};
   if (size() == 1) return all;
   const use turn(*this, what);

@@ -35,7 +35,7 @@ class group {
   [[nodiscard]] std::vector<int> far_neighbours() const;
 
   // Leaves the same total in every PE's `data`.
-  void combine(call what, byte_string& data, const byte_join& join);
+  void combine(const call& what, byte_string& data, const byte_join& join);
 
   void barrier(const call& what);
 
@@ -43,7 +43,7 @@ class group {
   static constexpr std::size_t most_with_gates = 8;
   using words = std::array<std::uint64_t, most_with_gates>;
   [[nodiscard]] bool has_gates() const { return is_close_ && !job_->concurrent; }
-  words gather_words(call what, std::uint64_t mine);
+  words gather_words(const call& what, std::uint64_t mine);
 
   // Each PE's part, by rank. They may differ in size, and last until the group's next gather.
   std::span<const byte_view> gather(const call& what, byte_view mine, byte_view more = {});

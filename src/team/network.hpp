@@ -37,6 +37,7 @@ class network {
   // These are collective, and serve to start and to end.
   virtual int first_on_machine() = 0;
   virtual void gather(byte_view mine, void* all) = 0;
+  virtual transfer start_barrier() = 0;
 
   virtual void abort(int status) = 0;
 };

@@ -123,7 +123,10 @@ world_state* join() {
   joined = world.get();
   if (mpi != nullptr) {
     keep_until_farewell(*mpi, world->pes, *world->everyone);
-    mpi->at_finalize([] { leave_world(leaving::by_mpi_finalize); });
+    mpi->at_finalize([] {
+      leave_world(leaving::by_mpi_finalize);
+      await_all_leaving(*joined_world());
+    });
   }
   if (on_exit(at_exit, nullptr) != 0) throw_system_error("add an exit handler");
   if (pes.machine().launcher() != 0) {

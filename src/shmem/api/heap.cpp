@@ -99,7 +99,7 @@ void* reallocate(site in, void* ptr, size_t size) {
     return nullptr;
   }
   const block old = block_at(in, ptr);
-  const call what{in.name(), {{{"offset of ptr", old.offset}, {"size", size}}}};
+  const call what{in.title(), {{{"offset of ptr", old.offset}, {"size", size}}}};
   meet(what);
   std::byte* result = old.bytes.data();
   if (running->blocks.resize(old.offset, size)) {

@@ -34,7 +34,7 @@ class ticket_lock {
   void set() const {
     std::uint64_t state = step({atomic_op::add, one_drawn});
     const std::uint32_t mine = drawn(state);
-    const call what{in_.name()};
+    const call what{in_.title()};
     waiter wait(running->pes, what, running->teams.world().members());
     while (served(state) != mine) {
       wait.pause();

@@ -56,6 +56,12 @@ class mpi_network final : public network {
     MPI_Irecv(data.data(), count_of(data), MPI_BYTE, pe, tag(on), comm_, request(started));
     return started;
   }
+
+  transfer start_barrier() override {
+    transfer started{};
+    MPI_Ibarrier(comm_, request(started));
+    return started;
+  }
   // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
   bool finished(transfer& under_way) override {
