@@ -70,7 +70,7 @@ void leave_at_exit(const world_state& world) {
 }
 
 void at_exit(int status, void* /*unused*/) {
-  world_state& world = *joined;
+  const world_state& world = *joined;
   const job& pes = *world.pes;
   if (getpid() != world.process) return;
   if (const std::optional<ending> how = pes.machine().claimed_ending()) {
