@@ -27,6 +27,15 @@ using words = hn::RebindToUnsigned<doubles>;
 using double_vector = hn::Vec<doubles>;
 using format = ieee<double>;
 
+// g++ has SumOfLanes add AVX-512's lanes as signed numbers, which may not wrap.
+HWY_INLINE std::uint64_t wrapping_sum(hn::Vec<words> lanes) {
+  HWY_ALIGN std::uint64_t each[hn::MaxLanes(words())];
+  hn::Store(lanes, words(), each);
+  std::uint64_t total = 0;
+  for (const std::uint64_t lane : each) total += lane;
+  return total;
+}
+
 constexpr int lanes = static_cast<int>(hn::MaxLanes(doubles()));
 // Independent sums, which hide the latency of an addition.
 constexpr int chains = 2;
@@ -154,7 +163,7 @@ HWY_NOINLINE field_range split(const T* x, int count, int unit, std::int64_t* to
     for (const double_vector& chain : running[level]) {
       units = hn::Add(units, hn::Sub(hn::BitCast(words(), chain), bias(level)));
     }
-    totals[level] = static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(words(), units)));
+    totals[level] = static_cast<std::int64_t>(wrapping_sum(units));
   }
   return fields.range();
 }
@@ -268,8 +277,7 @@ HWY_NOINLINE bool add_if_one_binade(long_sum<Sum>& sum, const T* x, int count) {
   if (differ()) return false;
   // Each term's bits exceed its significand by as much as the first's do.
   const std::uint64_t excess = hn::GetLane(first) - partial.magnitude;
-  partial.magnitude =
-      hn::GetLane(hn::SumOfLanes(words(), total)) - (excess * static_cast<unsigned>(count));
+  partial.magnitude = wrapping_sum(total) - (excess * static_cast<unsigned>(count));
   sum.add_partial(partial);
   sum.note_term(false);
   return true;
