@@ -29,6 +29,7 @@ if(TALLY_HAS_CUDA)
   target_link_libraries(bench_torch_bridge PRIVATE tally::tally)
   list(APPEND targets bench_track bench_gpu bench_torch_bridge)
   add_subdirectory(ladder)
+  add_subdirectory(nvshmem)
 endif()
 
 add_subdirectory(processes)

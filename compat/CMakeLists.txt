@@ -1,4 +1,4 @@
-# The headers, commands and library names that OpenSHMEM programs and their build lines expect. They
+# The headers, commands and library names that SHMEM programs and their build lines expect. They
 # lie in a folder of their own, so they never shadow a system's. The build tree has one too.
 set(compat ${CMAKE_INSTALL_LIBDIR}/tally/compat)
 set(built ${PROJECT_BINARY_DIR}/${compat})
@@ -15,7 +15,15 @@ file(MAKE_DIRECTORY ${built}/bin ${built}/lib)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${built}/include SYMBOLIC)
 # A program linked by one of these names asks for the library's own name when it starts.
 set(library libtally.so.${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-foreach(name liboshmem.so libsma.so libshmem.so ${library})
+set(names liboshmem.so libsma.so libshmem.so libishmem.so ${library})
+configure_file(cmake/ISHMEMConfig.cmake ${built}/lib/cmake/ishmem/ISHMEMConfig.cmake COPYONLY)
+if(TALLY_HAS_CUDA)
+  list(APPEND names libnvshmem.so libnvshmem_host.so)
+  configure_file(cmake/NVSHMEMConfig.cmake ${built}/lib/cmake/nvshmem/NVSHMEMConfig.cmake COPYONLY)
+  # What kernels call is all in the headers, so this archive is empty.
+  file(CONFIGURE OUTPUT ${built}/lib/libnvshmem_device.a CONTENT "!<arch>\n")
+endif()
+foreach(name IN LISTS names)
   file(CREATE_LINK ../../../${library} ${built}/lib/${name} SYMBOLIC)
 endforeach()
 if(TALLY_INSTALL)
@@ -23,7 +31,7 @@ if(TALLY_INSTALL)
 endif()
 
 if(TARGET tally_command)
-  set(commands oshcc oshc++ oshCC oshcxx oshrun)
+  set(commands oshcc oshc++ oshCC oshcxx oshrun nvshmrun ishmrun)
   file(RELATIVE_PATH tally_from_compat ${built}/bin ${PROJECT_BINARY_DIR}/bin/tally)
   foreach(name IN LISTS commands)
     configure_file(command.sh.in ${built}/bin/${name} @ONLY)

@@ -39,3 +39,12 @@ if(TALLY_HAS_MPI)
   target_link_libraries(conjugate_gradients PRIVATE tally::tally MPI::MPI_CXX)
   tally_strict_warnings(conjugate_gradients)
 endif()
+
+# tests/examples/nvshmem_examples_test.py checks these.
+if(TALLY_HAS_CUDA)
+  foreach(name histogram jacobi pi ring)
+    add_executable(nvshmem_${name} nvshmem/${name}.cu)
+    target_link_libraries(nvshmem_${name} PRIVATE tally::shmem)
+    tally_strict_warnings(nvshmem_${name})
+  endforeach()
+endif()

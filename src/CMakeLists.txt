@@ -30,6 +30,7 @@ add_library(
   segments/arrays.cpp
   segments/cpu.cpp
   segments/cpu_short.cpp
+  shmem/allocation.cpp
   shmem/api/atomics.cpp
   shmem/api/collectives.cpp
   shmem/api/heap.cpp
@@ -43,6 +44,7 @@ add_library(
   shmem/heap.cpp
   shmem/long_double_sum.cpp
   shmem/memory.cpp
+  shmem/numbered_teams.cpp
   shmem/offers.cpp
   shmem/program_data.cpp
   shmem/reducers.cpp
@@ -50,6 +52,7 @@ add_library(
   shmem/server.cpp
   shmem/settings.cpp
   shmem/site.cpp
+  shmem/splits.cpp
   shmem/teams.cpp
   shmem/transfers.cpp
   shmem/waits.cpp
@@ -85,7 +88,22 @@ if(TALLY_HAS_CUDA)
             scatter/gpu_scatter.cu
             segments/gpu_integer_arrays.cu
             segments/gpu_real_arrays.cu
-            segments/gpu_survey.cu)
+            segments/gpu_survey.cu
+            shmem/gpu/api.cpp
+            shmem/gpu/attendant.cpp
+            shmem/gpu/collectives.cpp
+            shmem/gpu/copies.cpp
+            shmem/gpu/driver.cpp
+            shmem/gpu/errands.cpp
+            shmem/gpu/faults.cpp
+            shmem/gpu/file_passing.cpp
+            shmem/gpu/gpu_pe.cpp
+            shmem/gpu/kernels.cu
+            shmem/gpu/lanes.cpp
+            shmem/gpu/mapped_memory.cpp
+            shmem/gpu/session.cpp
+            shmem/gpu/stream_waits.cpp
+            shmem/gpu/transfers.cpp)
   target_link_libraries(tally_library PRIVATE CUDA::cudart_static)
 else()
   target_sources(tally_library PRIVATE core/no_cuda.cpp reduce/no_cuda.cpp scatter/no_cuda.cpp

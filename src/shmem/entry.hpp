@@ -10,15 +10,15 @@ namespace tally::detail::shmem {
 // It holds no pointer, so loading the library relocates none of the thousands.
 struct entry {
   std::uint64_t hash;
+  char name[54] = {};
   std::uint8_t width;  // of an element
   std::uint8_t length;
-  char name[46] = {};
 
-  consteval entry(std::uint8_t bytes, std::string_view text)
-      : hash(call_name(text).hash), width(bytes), length(static_cast<std::uint8_t>(text.size())) {
-    for (std::size_t k = 0; k < text.size(); ++k) name[k] = text[k];
-    name[text.size()] = '\0';  // a name that is too long does not compile
-  }
+  // PEs take two collective calls for the same if their hashes agree.
+  constexpr entry(std::uint8_t bytes, call_name title)
+      : hash(title.hash),
+        width(bytes),
+        length(static_cast<std::uint8_t>(title.text.copy(name, sizeof(name) - 1))) {}
 };
 
 // It travels in two registers.

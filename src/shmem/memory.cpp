@@ -68,7 +68,12 @@ symmetric_memory::symmetric_memory(group& everyone) {
     starts_.push_back(slot < 0 ? nullptr
                                : mapping_.data() + (stride * static_cast<std::size_t>(slot)));
   }
-  data_.share(machine.file(), machine.size() + own + heap_.size);
+}
+
+void symmetric_memory::share_variables(const job& pes) {
+  const auto own = static_cast<std::size_t>(heap_.start - mapping_.data());
+  data_.share(pes.machine().file(), pes.machine().size() + own + heap_.size);
+  variables_ = data_.variables;
 }
 
 location symmetric_memory::find_readable(const void* address, std::size_t bytes) const {

@@ -15,14 +15,20 @@ class symmetric_memory {
   static constexpr location nowhere = ~location{0};
   // Marks a constant of the program. They are alike on all PEs, so each reads its own.
   static constexpr location constant = location{1} << 62;
+  // Marks an offset in the symmetric memory of a GPU.
+  static constexpr location on_gpu = location{1} << 61;
 
   // It is collective, and there is one for the life of the process.
   explicit symmetric_memory(group& everyone);
 
+  // Makes the program's variables symmetric. No PE may use another's before a barrier.
+  void share_variables(const job& pes);
+  [[nodiscard]] bool shares_variables() const { return !variables_.empty(); }
+
   // In the heap or among the variables, or else nowhere.
   [[nodiscard]] location find(const void* address, std::size_t bytes) const {
     if (heap_.holds(address, bytes)) return heap_.distance_to(address);
-    for (const segment& part : data_.variables) {
+    for (const segment& part : variables_) {
       if (part.holds(address, bytes)) return heap_.size + part.offset + part.distance_to(address);
     }
     return nowhere;
@@ -46,6 +52,7 @@ class symmetric_memory {
  private:
   segment heap_;
   program_data data_;
+  std::span<const segment> variables_;  // those that are shared
   std::vector<std::byte*> starts_;
   std::size_t heap_alignment_;
   shared_mapping mapping_;

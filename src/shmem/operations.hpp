@@ -1,6 +1,8 @@
 // What is done to symmetric memory: by a PE of its machine, or by the server for any other.
 #pragma once
 
+#include <tally-shmem/commands.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -45,16 +47,7 @@ inline void copy_strided(std::byte* to, std::ptrdiff_t to_stride, const std::byt
   }
 }
 
-enum class atomic_op : std::uint8_t {
-  read,
-  set,
-  swap,
-  compare_swap,
-  add,
-  bit_and,
-  bit_or,
-  bit_xor
-};
+using tally_shmem::atomic_op;
 
 // On a word of 4 or 8 bytes. Values are bits, so floating-point ones pass through unchanged.
 struct atomic_step {

@@ -1,14 +1,16 @@
 // The arithmetic of reductions.
 #pragma once
 
+#include <tally-shmem/commands.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 namespace tally::detail::shmem {
 
-enum class reduce_op : std::uint8_t { bit_and, bit_or, bit_xor, max, min, sum, prod };
-enum class number_kind : std::uint8_t { signed_integer, unsigned_integer, real, complex };
+using tally_shmem::number_kind;
+using tally_shmem::reduce_op;
 
 struct reduction {
   reduce_op op;
@@ -16,7 +18,7 @@ struct reduction {
 };
 
 // Element k of `out` comes from element k of every part. Nothing need be aligned, and `out`
-// overlaps no part.
+// overlaps no part. Floating-point numbers have at least 32 bits.
 //
 // Floating-point sums are exact. Products go in the order of the parts, and integers wrap around.
 // Maxima and minima put -0.0 below +0.0, and propagate NaN.

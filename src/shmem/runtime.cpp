@@ -45,6 +45,7 @@ void depart(runtime& own) {
 }
 
 void on_leaving(leaving how) {
+  for (const auto stop : only->before_leaving) stop();
   if (running != nullptr && how != leaving::by_failure) {
     if (how == leaving::by_mpi_finalize || finalizes_at_exit) {
       only->barrier(only->teams.world(), {"shmem_finalize"});
@@ -78,11 +79,15 @@ void make_runtime() {
   if (only->pes.pe() == 0) print_requested_facts(only->pes.size(), only->memory.heap().size);
 }
 
-void begin(int thread_level) {
+void begin(int thread_level, variables rule) {
   if (exiting) {
     throw exception(failure::team, std::string("it was called ") + why_not_running);
   }
   if (only == nullptr) make_runtime();
+  if (rule == variables::symmetric && !only->memory.shares_variables()) {
+    only->memory.share_variables(only->pes);
+    only->teams.world().barrier({"shmem_init"});
+  }
   if (running == nullptr) {
     only->blocks = heap_blocks(only->memory.heap().size);
     only->thread_level = SHMEM_THREAD_SERIALIZED;
@@ -95,6 +100,18 @@ void begin(int thread_level) {
   ++depth;
 }
 
+void end_other_pes(int status) {
+  const job& pes = running->pes;
+  pes.end_others(status);
+  const request news{request::kind::end, 0, {}, 0, {{}, static_cast<std::uint64_t>(status)}};
+  // Nothing awaits these: the PE's own end takes long enough, and ends the others anyway.
+  for (int pe = 0; pe < pes.size(); ++pe) {
+    if (pes.machine_of(pe) == pe && pes.slot_of(pe) < 0) {
+      running->far->tell("shmem_global_exit", pe, news);
+    }
+  }
+}
+
 }  // namespace
 
 runtime::runtime(group& everyone)
@@ -103,7 +120,7 @@ runtime::runtime(group& everyone)
   if (!pes.wire()->allows_threads()) {
     throw exception(failure::team,
                     "between machines it needs MPI_THREAD_MULTIPLE: ask MPI_Init_thread for that, "
-                    "or leave it to shmem_init to start MPI");
+                    "set OMPI_MPI_THREAD_LEVEL=3, or leave it to tally to start MPI");
   }
   far = std::make_unique<client>(pes);
   host = std::make_unique<server>(pes, memory.start_of(pes.pe()));
@@ -113,9 +130,9 @@ const runtime* ever_started() { return only; }
 bool is_exiting() { return exiting; }
 const char* when_not_running() { return why_not_running; }
 
-void start(const char* name, int thread_level) {
+void start(const char* name, int thread_level, variables rule) {
   try {
-    begin(thread_level);
+    begin(thread_level, rule);
   } catch (const std::exception& error) {
     fail_here(std::string(name) + ": " + error.what());
   }
@@ -136,7 +153,6 @@ void finalize(const char* name) {
 void finalize_at_exit() { finalizes_at_exit = true; }
 
 void end_job(int status) {
-  constexpr const char* name = "shmem_global_exit";
   // The first thread's exit ends the others.
   static std::atomic<std::thread::id> first;
   std::thread::id earlier;
@@ -146,16 +162,14 @@ void end_job(int status) {
     std::_Exit(status);
   }
   exiting = true;
-  if (running != nullptr) {
-    const job& pes = running->pes;
-    pes.end_others(status);
-    const request news{request::kind::end, 0, {}, 0, {{}, static_cast<std::uint64_t>(status)}};
-    // Nothing awaits these: the PE's own end takes long enough, and ends the others anyway.
-    for (int pe = 0; pe < pes.size(); ++pe) {
-      if (pes.machine_of(pe) == pe && pes.slot_of(pe) < 0) running->far->tell(name, pe, news);
-    }
-  }
+  if (running != nullptr) end_other_pes(status);
   std::exit(status);  // NOLINT(concurrency-mt-unsafe): one thread comes here
+}
+
+void end_job_for_kernel(int status) {
+  end_other_pes(status);
+  running->pes.abort_machines(status);
+  std::_Exit(status);
 }
 
 }  // namespace tally::detail::shmem

@@ -18,6 +18,8 @@ struct runtime {
   std::unique_ptr<client> far;
   std::unique_ptr<server> host;
   int thread_level = SHMEM_THREAD_SERIALIZED;
+  // Stops the threads that make calls for kernels.
+  std::vector<void (*)()> before_leaving;
 
   explicit runtime(group& everyone);
 
@@ -44,12 +46,18 @@ bool is_exiting();
 // Why nothing is running, as in "before shmem_init".
 const char* when_not_running();
 
+// Only OpenSHMEM makes globals and statics symmetric. That moves their pages, from under any thread
+// or GPU driver that is already using them.
+enum class variables : std::uint8_t { symmetric, own };
+
 // Pairs of these may nest, and follow each other.
-void start(const char* name, int thread_level);
+void start(const char* name, int thread_level, variables rule = variables::symmetric);
 void finalize(const char* name);
 
 // For start_pes, whose programs never finalize.
 void finalize_at_exit();
 [[noreturn]] void end_job(int status);
+// Without exit handlers, which would wait for the kernel that asked for it.
+[[noreturn]] void end_job_for_kernel(int status);
 
 }  // namespace tally::detail::shmem

@@ -1,5 +1,9 @@
 #include "shmem/server.hpp"
 
+#include <fmt/core.h>
+
+#include "team/polling.hpp"
+
 namespace tally::detail::shmem {
 namespace {
 
@@ -22,22 +26,22 @@ void server::stop() {
   const std::lock_guard helper_has_finished(mutex_);
 }
 
+void server::use_gpu(indirect_memory* memory) {
+  const std::lock_guard lock(mutex_);
+  gpu_ = memory;
+}
+
 bool server::help() {
   only->helped_.store(true, std::memory_order_relaxed);
   return only->poll();
 }
 
-// Requests come in bursts, so it sleeps for longer the longer there has been none.
 void server::run() {
-  for (clock::time_point last_busy = clock::now(); !stopped_;) {
+  for (idle_poller idle; !stopped_;) {
     if (helped_.exchange(false)) {
       std::this_thread::sleep_for(500us);
-    } else if (poll()) {
-      last_busy = clock::now();
-    } else if (const clock::duration idle = clock::now() - last_busy; idle < 200us) {
-      std::this_thread::yield();
     } else {
-      std::this_thread::sleep_for(std::min<clock::duration>(idle / 16, 1ms));
+      idle.after_poll(poll());
     }
   }
 }
@@ -50,7 +54,13 @@ bool server::poll() {
   if (pe) {
     request asked{};
     std::memcpy(&asked, message_.data(), sizeof(asked));
-    serve(*pe, asked, message_.data() + sizeof(asked));
+    const std::byte* const payload = message_.data() + sizeof(asked);
+    if ((asked.at & symmetric_memory::on_gpu) != 0) {
+      serve_on_gpu(*pe, asked, payload);
+    } else {
+      if (gpu_ != nullptr) gpu_->settle();  // a reply tells that all before it has been served
+      serve(*pe, asked, payload);
+    }
   }
   while (!replies_.empty() && wire.finished(replies_.front().under_way)) replies_.pop_front();
   return pe || !replies_.empty();
@@ -59,6 +69,28 @@ bool server::poll() {
 void server::send_reply(int pe, byte_string packed) {
   const transfer sent = job_->wire()->start_send(pe, channel::reply, packed);
   replies_.push_back({sent, std::move(packed)});
+}
+
+// Kernels send pieces too small for the bulk channel.
+void server::serve_on_gpu(int pe, const request& asked, const std::byte* payload) {
+  if (gpu_ == nullptr) {
+    job_->fail(fmt::format("PE {} used the GPU memory of PE {}, which has exited or finalized", pe,
+                           job_->pe()));
+  }
+  const location at = asked.at - symmetric_memory::on_gpu;
+  if (asked.what == request::kind::put) {
+    gpu_->put(at, asked.stride, payload, asked.data);
+  } else if (asked.what == request::kind::update) {
+    gpu_->update(at, asked.data.width, asked.step, nullptr);
+  } else {
+    byte_string packed(asked.data.count * asked.data.width);
+    if (asked.what == request::kind::get) {
+      gpu_->get(packed.data(), at, asked.stride, asked.data);
+    } else {
+      gpu_->update(at, asked.data.width, asked.step, packed.data());
+    }
+    send_reply(pe, std::move(packed));
+  }
 }
 
 void server::serve(int pe, const request& asked, const std::byte* payload) {

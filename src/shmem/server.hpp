@@ -6,6 +6,19 @@
 
 namespace tally::detail::shmem {
 
+// Memory that the CPU cannot address. Operations take effect in their order.
+class indirect_memory {
+ public:
+  virtual ~indirect_memory() = default;
+
+  // `packed` has the elements with no gaps. A put or an update may take until `settle`.
+  virtual void put(location at, std::ptrdiff_t stride, const std::byte* packed, elements all) = 0;
+  virtual void get(std::byte* packed, location at, std::ptrdiff_t stride, elements all) = 0;
+  // `fetched` may be null.
+  virtual void update(location at, std::size_t width, const atomic_step& step, void* fetched) = 0;
+  virtual void settle() = 0;
+};
+
 // There is one at most, and it lasts for ever.
 class server {
  public:
@@ -14,6 +27,8 @@ class server {
 
   // After this it makes no call to MPI.
   void stop();
+  // For locations that are `on_gpu`. It may be null.
+  void use_gpu(indirect_memory* memory);
 
  private:
   struct reply {
@@ -26,10 +41,12 @@ class server {
   // Returns whether there was anything to do.
   bool poll();
   void serve(int pe, const request& asked, const std::byte* payload);
+  void serve_on_gpu(int pe, const request& asked, const std::byte* payload);
   void send_reply(int pe, byte_string packed);
 
   job* job_;
   std::byte* memory_;
+  indirect_memory* gpu_ = nullptr;
   std::mutex mutex_;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> helped_ = false;

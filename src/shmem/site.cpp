@@ -70,6 +70,7 @@ location locate(site in, argument given, std::size_t bytes, use purpose) {
   if (memory.find_readable(given.address, 1) != symmetric_memory::nowhere) {
     refuse(in, fmt::format("{} bytes from {} run past the end of symmetric memory", bytes, what));
   }
+  if (!memory.shares_variables()) refuse(in, what + " is not in the symmetric heap");
   refuse(in, what +
                  " is not symmetric: use memory from shmem_malloc, or a global or static variable "
                  "of the executable");

@@ -8,15 +8,6 @@ namespace {
 // tally::world() has key 0.
 enum : std::uint8_t { world_key = 1, shared_key, active_sets_key };
 
-std::vector<int> members_of(const group& parent, triplet ranks) {
-  std::vector<int> members(static_cast<std::size_t>(ranks.size));
-  for (int k = 0; int& pe : members) {
-    const int rank = ranks.start + (k++ * ranks.stride);
-    pe = parent.members()[static_cast<std::size_t>(rank)];
-  }
-  return members;
-}
-
 std::string remark_on(const std::vector<int>& members) {
   if (members.size() <= 4) return fmt::format(" among PEs {}", fmt::join(members, ", "));
   return fmt::format(" among PEs {}, {}, ..., {}", members[0], members[1], members.back());
@@ -36,6 +27,15 @@ bool triplet::holds(int rank) const {
   return (rank - start) % stride == 0 && place >= 0 && place < size;
 }
 
+std::vector<int> triplet::of(const group& parent) const {
+  std::vector<int> members(static_cast<std::size_t>(size));
+  for (int k = 0; int& pe : members) {
+    const int rank = start + (k++ * stride);
+    pe = parent.members()[static_cast<std::size_t>(rank)];
+  }
+  return members;
+}
+
 team_registry::team_registry(job& pes) : job_(&pes) {
   std::vector<int> all;
   std::vector<int> near;
@@ -49,9 +49,8 @@ team_registry::team_registry(job& pes) : job_(&pes) {
   add_context(SHMEM_TEAM_WORLD);
 }
 
-shmem_team_t team_registry::add_team(const group& parent, triplet ranks, std::uint64_t key,
+shmem_team_t team_registry::add_team(const std::vector<int>& members, std::uint64_t key,
                                      int num_contexts) {
-  const std::vector<int> members = members_of(parent, ranks);
   auto team = std::make_unique<team_state>(*job_, members, key, remark_on(members));
   team->num_contexts = num_contexts;
   return teams_.add(std::move(team));
@@ -82,7 +81,7 @@ group& team_registry::active_set(triplet pes, std::uint64_t lane) {
   for (const int part : {pes.start, pes.stride, pes.size}) {
     key = mix(key, static_cast<std::uint64_t>(part));
   }
-  const std::vector<int> members = members_of(world(), pes);
+  const std::vector<int> members = pes.of(world());
   return sets_.try_emplace(name, *job_, members, key, remark_on(members)).first->second;
 }
 

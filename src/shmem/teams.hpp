@@ -33,6 +33,8 @@ struct triplet {
 
   [[nodiscard]] bool lies_within(int ranks) const;
   [[nodiscard]] bool holds(int rank) const;
+  // As PEs of the world.
+  [[nodiscard]] std::vector<int> of(const group& parent) const;
 };
 
 class team_registry {
@@ -44,9 +46,9 @@ class team_registry {
   [[nodiscard]] const context* find(shmem_ctx_t ctx) const { return contexts_.find(ctx); }
   [[nodiscard]] group& world() const { return find(SHMEM_TEAM_WORLD)->pes; }
 
-  // Each gives the invalid handle if there is no room. The ranks hold this PE, and `key` is the
+  // Each gives the invalid handle if there is no room. The members hold this PE, and `key` is the
   // same on them all.
-  shmem_team_t add_team(const group& parent, triplet ranks, std::uint64_t key, int num_contexts);
+  shmem_team_t add_team(const std::vector<int>& members, std::uint64_t key, int num_contexts);
   shmem_ctx_t add_context(shmem_team_t team);
 
   // A team's contexts go with it.

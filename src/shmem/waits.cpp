@@ -7,13 +7,17 @@
 namespace tally::detail::shmem {
 namespace {
 
-class variables {
+static_assert(SHMEM_CMP_EQ == tally_shmem::equal && SHMEM_CMP_NE == tally_shmem::not_equal &&
+              SHMEM_CMP_GT == tally_shmem::greater && SHMEM_CMP_GE == tally_shmem::at_least &&
+              SHMEM_CMP_LT == tally_shmem::less && SHMEM_CMP_LE == tally_shmem::at_most);
+
+class watched {
  public:
-  variables(site in, const watch& on)
+  watched(site in, const watch& on)
       : in_(in), on_(&on), sign_(on.is_signed ? std::uint64_t{1} << ((8 * in.width()) - 1) : 0) {
     const argument ivars{on.label, on.ivars};
     locate(in, ivars, bytes_in(in, on.nelems), use::write);
-    if (on.cmp < SHMEM_CMP_EQ || on.cmp > SHMEM_CMP_LE) {
+    if (!tally_shmem::is_comparison(on.cmp)) {
       refuse(in, fmt::format("cmp = {} is none of the SHMEM_CMP_ constants", on.cmp));
     }
     if (on.nelems == 0) return;
@@ -34,24 +38,8 @@ class variables {
 
   [[nodiscard]] std::uint64_t value(std::size_t k) const { return load(on_->ivars, k); }
 
-  // Flipping the sign bit puts signed numbers in the order of unsigned ones.
   [[nodiscard]] bool satisfies(std::size_t k, std::uint64_t bits) const {
-    const std::uint64_t left = bits ^ sign_;
-    const std::uint64_t right = wanted(k) ^ sign_;
-    switch (on_->cmp) {
-      case SHMEM_CMP_EQ:
-        return left == right;
-      case SHMEM_CMP_NE:
-        return left != right;
-      case SHMEM_CMP_GT:
-        return left > right;
-      case SHMEM_CMP_GE:
-        return left >= right;
-      case SHMEM_CMP_LT:
-        return left < right;
-      default:
-        return left <= right;
-    }
+    return tally_shmem::compare(bits, on_->cmp, wanted(k), in_.width(), on_->is_signed);
   }
 
   [[nodiscard]] bool is_satisfied(std::size_t k) const {
@@ -117,7 +105,7 @@ std::size_t random_start(std::size_t count) {
 }  // namespace
 
 bool all_satisfied(site in, const watch& on, patience how) {
-  const variables all(in, on);
+  const watched all(in, on);
   std::size_t k = 0;
   return all.look_for(how, [&] {
     while (k < on.nelems && (!all.is_in(k) || all.is_satisfied(k))) ++k;
@@ -126,7 +114,7 @@ bool all_satisfied(site in, const watch& on, patience how) {
 }
 
 std::size_t any_satisfied(site in, const watch& on, patience how) {
-  const variables all(in, on);
+  const watched all(in, on);
   if (!all.has_any()) return SIZE_MAX;
   std::size_t k = random_start(on.nelems);
   const bool found = all.look_for(how, [&] {
@@ -140,7 +128,7 @@ std::size_t any_satisfied(site in, const watch& on, patience how) {
 }
 
 std::size_t some_satisfied(site in, const watch& on, patience how, std::size_t* indices) {
-  const variables all(in, on);
+  const watched all(in, on);
   if (!all.has_any()) return 0;
   require_pointer(in, {"indices", indices});
   std::size_t count = 0;
@@ -154,7 +142,7 @@ std::size_t some_satisfied(site in, const watch& on, patience how, std::size_t* 
 }
 
 std::uint64_t await_value(site in, const watch& on) {
-  const variables one(in, on);
+  const watched one(in, on);
   std::uint64_t seen = 0;
   const bool found = one.look_for(patience::wait, [&] {
     seen = one.value(0);

@@ -54,7 +54,9 @@ class mpi_module {
   virtual void at_finalize(void (*hook)()) = 0;
 
   virtual std::unique_ptr<network> of_world() = 0;
-  virtual std::unique_ptr<network> of_communicator(const void* comm, std::size_t layout) = 0;
+  // `layout` is the program's mpi_layout, if its header knew that.
+  virtual std::unique_ptr<network> of_communicator(const void* comm,
+                                                   std::optional<std::size_t> layout) = 0;
 };
 
 // `why` says what needs it, for the message if there is none.

@@ -110,11 +110,18 @@ mpi_module& join_mpi(const mpi_launch& launch, world_state& world) {
   return mpi;
 }
 
-world_state* join() {
+mpi_module& join_communicator(const void* comm, world_state& world) {
+  mpi_module& mpi = load_mpi("an MPI communicator was given");
+  with_mpi(failure::invalid_argument,
+           [&] { world.pes = join_over(mpi.of_communicator(comm, std::nullopt)); });
+  return mpi;
+}
+
+world_state* join(const void* comm) {
   (void)wait_report_time();
   auto world = std::make_unique<world_state>();
-  mpi_module* mpi = nullptr;
-  world->pes = join_tally_run();
+  mpi_module* mpi = comm != nullptr ? &join_communicator(comm, *world) : nullptr;
+  if (!world->pes) world->pes = join_tally_run();
   const std::optional<mpi_launch> launch = started_for_mpi();
   if (!world->pes && launch) mpi = &join_mpi(*launch, *world);
   if (!world->pes) world->pes = join_apart(nullptr);
@@ -148,19 +155,35 @@ void warn_if_under_tally_run() {
   if (number_in_environment(pes_variable) > 1 && number_in_environment(pe_variable) == 0 &&
       !started_for_mpi().value_or(mpi_launch{}).pes && !has_warned.exchange(true)) {
     tell_user(
-        "warning: under `tally run` each process is alone in MPI_COMM_WORLD, so tally::mpi_team "
+        "warning: under `tally run` each process is alone in MPI_COMM_WORLD, so a communicator "
         "gives teams of one: start an MPI program with mpirun");
   }
 }
 
-world_state& state() {
-  static world_state* const only = join();
+// Only the first call's communicator counts.
+world_state& state(const void* comm = nullptr) {
+  static world_state* const only = join(comm);
   return *only;
 }
 
 }  // namespace
 
 group& world_group() { return *state().everyone; }
+
+void take_world_from(const void* comm) {
+  warn_if_under_tally_run();
+  const bool is_first = joined == nullptr;
+  const job& pes = *state(comm).pes;
+  if (is_first) return;
+  const std::unique_ptr<network> given = with_mpi(failure::invalid_argument, [&] {
+    return load_mpi("an MPI communicator was given").of_communicator(comm, std::nullopt);
+  });
+  if (given->rank() == pes.pe() && given->size() == pes.size()) return;
+  throw exception(failure::invalid_argument,
+                  fmt::format("this process is already PE {} of {}, and the communicator makes it "
+                              "{} of {}: a process has one set of PEs for its whole life",
+                              pes.pe(), pes.size(), given->rank(), given->size()));
+}
 
 job* joined_world() {
   const world_state* world = joined;

@@ -8,7 +8,11 @@ namespace tally::detail {
 // Joins it at the first call, which is collective. It lasts as long as the process.
 group& world_group();
 
-// Null until then.
+// Has the ranks of a communicator be the PEs, in place of the launcher's. `comm` points to an
+// MPI_Comm. It is collective, and throws if this process has joined as another PE.
+void take_world_from(const void* comm);
+
+// Null until it has joined.
 job* joined_world();
 
 // Says why, and ends the job that this process has joined, or else the process.

@@ -1,7 +1,6 @@
 """Runs `tally pi` as several PEs. Usage: pi_across_test.py BUILD_DIRECTORY [TESTS...]"""
 
 import json
-import os
 import re
 import sys
 import unittest
@@ -104,11 +103,8 @@ class TwoHosts(Case):
             self.assert_known_answers(jobs.two_hosts, pes)
 
 
-class Gpu(Case):
+class Gpu(Case, jobs.GpuCase):
     def test_the_same_bits(self):
-        if not jobs.info()["gpus"]:
-            self.assertNotIn("TALLY_TEST_REQUIRE_GPU", os.environ)
-            self.skipTest("no GPU")
         for pes in [2, 3]:
             self.assert_known_answers(jobs.tally_run, pes, device="gpu")
 

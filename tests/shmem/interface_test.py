@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import jobs
 
 HERE = Path(__file__).resolve().parent
-COMPAT = next(jobs.BUILD.glob("lib*/**/tally/compat"))
+COMPAT = jobs.COMPAT
 
 # The specification's tables of types, written apart from the header's.
 AMO = "int,long,longlong,uint,ulong,ulonglong,int32,int64,uint32,uint64,size,ptrdiff"

@@ -7,6 +7,8 @@
 
 #include <vector>
 
+#include "shmem/marks.hpp"
+
 namespace tally::test {
 
 inline int me() { return shmem_my_pe(); }
@@ -36,16 +38,6 @@ class symmetric {
   T* data_;
   std::size_t size_;
 };
-
-// Numbers that tell a PE and a position.
-template <class T = long>
-std::vector<T> marks_of(int pe, std::size_t count) {
-  std::vector<T> marks(count);
-  for (std::size_t k = 0; k < count; ++k) {
-    marks[k] = static_cast<T>(k * 37 + static_cast<std::size_t>(pe) + 1);
-  }
-  return marks;
-}
 
 // Counts on both sides of each size at which the runtime changes its method.
 constexpr std::size_t counts[] = {1, 3, 8, 9, 300, 2049, 70'001};

@@ -17,6 +17,7 @@ from pathlib import Path
 BUILD = Path(sys.argv.pop(1)).resolve()
 SOURCE = Path(__file__).resolve().parents[2]
 TALLY = BUILD / "bin/tally"
+COMPAT = next(BUILD.glob("lib*/**/tally/compat"))
 TWO_HOSTS = SOURCE / "scripts/two-hosts.sh"
 # With these options of mpirun, each PE is a machine of its own.
 APART = ("-x", "TALLY_SHARED_MEMORY=0")
@@ -75,6 +76,13 @@ def wait_until(condition):
 @functools.cache
 def info():
     return json.loads(output_of([TALLY, "info", "--json"]))
+
+
+class GpuCase(unittest.TestCase):
+    def setUp(self):
+        if not info()["gpus"]:
+            self.assertNotIn("TALLY_TEST_REQUIRE_GPU", os.environ)
+            self.skipTest("no GPU")
 
 
 @functools.cache

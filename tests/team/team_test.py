@@ -1,6 +1,5 @@
 """Runs the team tests under each launcher. Usage: team_test.py BUILD_DIRECTORY [TESTS...]"""
 
-import os
 import sys
 import unittest
 from pathlib import Path
@@ -88,12 +87,7 @@ class TwoHosts(Case):
         self.assert_mistakes_end_the_job(jobs.two_hosts(3), ["call", "exit"])
 
 
-class Gpu(Case):
-    def setUp(self):
-        if not jobs.info()["gpus"]:
-            self.assertNotIn("TALLY_TEST_REQUIRE_GPU", os.environ)
-            self.skipTest("no GPU")
-
+class Gpu(Case, jobs.GpuCase):
     def test_under_tally_run(self):
         self.assert_passes(jobs.tally_run, 3, tests="*gpu*")
 

@@ -59,6 +59,8 @@ CLI::App& add_run(CLI::App& app, run_options& options) {
   run.add_flag("--no-bind", options.no_bind, "Let every PE run on any core");
   // Scripts for Open MPI's oshrun pass these, and both hold anyway.
   run.add_flag("--oversubscribe,--allow-run-as-root")->group("");
+  // And those for nvshmrun this, which limits the PEs of a machine.
+  run.add_option("--ppn")->group("");
   run.footer(R"(The program and its arguments follow the options. The exit status is that of the
 first PE to fail.
 
@@ -73,9 +75,9 @@ Examples:
 std::vector<std::string> take_command(std::vector<std::string>& arguments) {
   auto word = arguments.begin() + 1;
   for (; word != arguments.end() && word->starts_with('-') && *word != "--"; ++word) {
-    if (*word == "-np") *word = "--np";
+    if (*word == "-np" || *word == "-ppn") word->insert(0, "-");
     const bool has_value =
-        *word == "-n" || *word == "--np" || *word == "--heap" || *word == "--timeout";
+        *word == "-n" || *word == "--np" || *word == "--ppn" || *word == "--heap" || *word == "--timeout";
     if (has_value && word + 1 != arguments.end()) ++word;
   }
   std::vector command(word != arguments.end() && *word == "--" ? word + 1 : word, arguments.end());

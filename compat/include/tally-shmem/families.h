@@ -12,9 +12,14 @@
 
 /* clang-format off */
 /* Each call from here to the bitwise atomics also has a form that takes a context first. */
-#define TALLY_SHMEM_TRANSFERS(F, T, N)                                                         \
-  F(sizeof(T), void, N##_p, _p, (T* dest, T value, int pe), (dest, value, pe))                 \
-  F(sizeof(T), T, N##_g, _g, (const T* source, int pe), (source, pe))                          \
+#define TALLY_SHMEM_TRANSFERS(F, T, N) \
+  TALLY_SHMEM_WORD_TRANSFERS(F, T, N) TALLY_SHMEM_ARRAY_TRANSFERS(F, T, N)
+
+#define TALLY_SHMEM_WORD_TRANSFERS(F, T, N)                                    \
+  F(sizeof(T), void, N##_p, _p, (T* dest, T value, int pe), (dest, value, pe)) \
+  F(sizeof(T), T, N##_g, _g, (const T* source, int pe), (source, pe))
+
+#define TALLY_SHMEM_ARRAY_TRANSFERS(F, T, N)                                                   \
   F(sizeof(T), void, N##_put, _put, (T* dest, const T* source, size_t nelems, int pe),         \
     (dest, source, nelems, pe))                                                                \
   F(sizeof(T), void, N##_get, _get, (T* dest, const T* source, size_t nelems, int pe),         \
@@ -112,42 +117,44 @@
   F(sizeof(T), int, N##_test, _test, (T* ivar, int cmp, T cmp_value), (ivar, cmp, cmp_value)) \
   F(sizeof(T), void, N##_wait, _wait, (T* ivar, T cmp_value), (ivar, cmp_value))
 
-#define TALLY_SHMEM_SET_WAITS(F, T, N)                                                     \
+#define TALLY_SHMEM_SET_WAITS(F, T, N) TALLY_SHMEM_SET_WAITS_FOR(F, T, N, T)
+/* V is T or const T. */
+#define TALLY_SHMEM_SET_WAITS_FOR(F, T, N, V)                                              \
   F(sizeof(T), void, N##_wait_until_all, _wait_until_all,                                  \
     (T* ivars, size_t nelems, const int* status, int cmp, T cmp_value),                    \
     (ivars, nelems, status, cmp, cmp_value))                                               \
   F(sizeof(T), void, N##_wait_until_all_vector, _wait_until_all_vector,                    \
-    (T* ivars, size_t nelems, const int* status, int cmp, T* cmp_values),                  \
+    (T* ivars, size_t nelems, const int* status, int cmp, V* cmp_values),                  \
     (ivars, nelems, status, cmp, cmp_values))                                              \
   F(sizeof(T), size_t, N##_wait_until_any, _wait_until_any,                                \
     (T* ivars, size_t nelems, const int* status, int cmp, T cmp_value),                    \
     (ivars, nelems, status, cmp, cmp_value))                                               \
   F(sizeof(T), size_t, N##_wait_until_any_vector, _wait_until_any_vector,                  \
-    (T* ivars, size_t nelems, const int* status, int cmp, T* cmp_values),                  \
+    (T* ivars, size_t nelems, const int* status, int cmp, V* cmp_values),                  \
     (ivars, nelems, status, cmp, cmp_values))                                              \
   F(sizeof(T), size_t, N##_wait_until_some, _wait_until_some,                              \
     (T* ivars, size_t nelems, size_t* indices, const int* status, int cmp, T cmp_value),   \
     (ivars, nelems, indices, status, cmp, cmp_value))                                      \
   F(sizeof(T), size_t, N##_wait_until_some_vector, _wait_until_some_vector,                \
-    (T* ivars, size_t nelems, size_t* indices, const int* status, int cmp, T* cmp_values), \
+    (T* ivars, size_t nelems, size_t* indices, const int* status, int cmp, V* cmp_values), \
     (ivars, nelems, indices, status, cmp, cmp_values))                                     \
   F(sizeof(T), int, N##_test_all, _test_all,                                               \
     (T* ivars, size_t nelems, const int* status, int cmp, T cmp_value),                    \
     (ivars, nelems, status, cmp, cmp_value))                                               \
   F(sizeof(T), int, N##_test_all_vector, _test_all_vector,                                 \
-    (T* ivars, size_t nelems, const int* status, int cmp, T* cmp_values),                  \
+    (T* ivars, size_t nelems, const int* status, int cmp, V* cmp_values),                  \
     (ivars, nelems, status, cmp, cmp_values))                                              \
   F(sizeof(T), size_t, N##_test_any, _test_any,                                            \
     (T* ivars, size_t nelems, const int* status, int cmp, T cmp_value),                    \
     (ivars, nelems, status, cmp, cmp_value))                                               \
   F(sizeof(T), size_t, N##_test_any_vector, _test_any_vector,                              \
-    (T* ivars, size_t nelems, const int* status, int cmp, T* cmp_values),                  \
+    (T* ivars, size_t nelems, const int* status, int cmp, V* cmp_values),                  \
     (ivars, nelems, status, cmp, cmp_values))                                              \
   F(sizeof(T), size_t, N##_test_some, _test_some,                                          \
     (T* ivars, size_t nelems, size_t* indices, const int* status, int cmp, T cmp_value),   \
     (ivars, nelems, indices, status, cmp, cmp_value))                                      \
   F(sizeof(T), size_t, N##_test_some_vector, _test_some_vector,                            \
-    (T* ivars, size_t nelems, size_t* indices, const int* status, int cmp, T* cmp_values), \
+    (T* ivars, size_t nelems, size_t* indices, const int* status, int cmp, V* cmp_values), \
     (ivars, nelems, indices, status, cmp, cmp_values))
 
 #define TALLY_SHMEM_COLLECTIVES(F, T, N)                                                        \
@@ -268,16 +275,21 @@
     (ivar, cmp, cmp_value))
 
 /* Each family with its types. C takes the calls that have a context form, and F the others. */
-#define TALLY_SHMEM_ALL_TRANSFERS(C)                  \
-  TALLY_SHMEM_RMA_TYPES(TALLY_SHMEM_TRANSFERS, C)     \
+#define TALLY_SHMEM_ALL_TRANSFERS(C) \
+  TALLY_SHMEM_RMA_TYPES(TALLY_SHMEM_TRANSFERS, C) TALLY_SHMEM_SIZED_TRANSFERS(C)
+
+#define TALLY_SHMEM_SIZED_TRANSFERS(C)                \
   TALLY_SHMEM_SIZES(TALLY_SHMEM_BLOCK_TRANSFERS, C)   \
   TALLY_SHMEM_SIZES(TALLY_SHMEM_STRIDED_TRANSFERS, C) \
   TALLY_SHMEM_BLOCK_TRANSFERS(C, 1, mem)
 
-#define TALLY_SHMEM_ALL_ATOMICS(F, C)                           \
-  TALLY_SHMEM_EXTENDED_TYPES(TALLY_SHMEM_EXTENDED_ATOMICS, C)   \
-  TALLY_SHMEM_AMO_TYPES(TALLY_SHMEM_STANDARD_ATOMICS, C)        \
-  TALLY_SHMEM_BITWISE_TYPES(TALLY_SHMEM_BITWISE_ATOMICS, C)     \
+#define TALLY_SHMEM_ATOMICS(C)                                \
+  TALLY_SHMEM_EXTENDED_TYPES(TALLY_SHMEM_EXTENDED_ATOMICS, C) \
+  TALLY_SHMEM_AMO_TYPES(TALLY_SHMEM_STANDARD_ATOMICS, C)      \
+  TALLY_SHMEM_BITWISE_TYPES(TALLY_SHMEM_BITWISE_ATOMICS, C)
+
+#define TALLY_SHMEM_ALL_ATOMICS(F, C)                             \
+  TALLY_SHMEM_ATOMICS(C)                                          \
   TALLY_SHMEM_EXTENDED_TYPES(TALLY_SHMEM_OLD_EXTENDED_ATOMICS, F) \
   TALLY_SHMEM_AMO_TYPES(TALLY_SHMEM_OLD_STANDARD_ATOMICS, F)
 

@@ -40,11 +40,14 @@ __extension__ typedef double _Complex tally_shmem_complexd;
 #define TALLY_SHMEM_WAIT_DISTINCT(X, F) TALLY_SHMEM_AMO_DISTINCT(X, F) TALLY_SHMEM_SHORTS(X, F)
 #define TALLY_SHMEM_WAIT_TYPES(X, F) TALLY_SHMEM_AMO_TYPES(X, F) TALLY_SHMEM_SHORTS(X, F)
 
-#define TALLY_SHMEM_RMA_DISTINCT(X, F)                    \
-  TALLY_SHMEM_WAIT_DISTINCT(X, F) TALLY_SHMEM_REALS(X, F) \
+#define TALLY_SHMEM_CHARS(X, F) \
   X(F, char, _char) X(F, signed char, _schar) X(F, unsigned char, _uchar)
-#define TALLY_SHMEM_RMA_TYPES(X, F)                            \
-  TALLY_SHMEM_RMA_DISTINCT(X, F) TALLY_SHMEM_OTHER_NAMES(X, F) \
+#define TALLY_SHMEM_RMA_DISTINCT(X, F) \
+  TALLY_SHMEM_WAIT_DISTINCT(X, F) TALLY_SHMEM_REALS(X, F) TALLY_SHMEM_CHARS(X, F)
+#define TALLY_SHMEM_RMA_TYPES(X, F) TALLY_SHMEM_KERNEL_TYPES(X, F) X(F, long double, _longdouble)
+/* Kernels have no long double. */
+#define TALLY_SHMEM_KERNEL_TYPES(X, F)                                          \
+  TALLY_SHMEM_WAIT_TYPES(X, F) TALLY_SHMEM_FLOATS(X, F) TALLY_SHMEM_CHARS(X, F) \
   TALLY_SHMEM_NARROW_SIGNED(X, F) TALLY_SHMEM_NARROW_UNSIGNED(X, F)
 
 #define TALLY_SHMEM_SUM_DISTINCT(X, F) TALLY_SHMEM_RMA_DISTINCT(X, F) TALLY_SHMEM_COMPLEX(X, F)

@@ -12,23 +12,6 @@ namespace {
 
 std::atomic<bool> any_call_begun = false;
 
-// Looked up at run time, so that the library loads on a machine with no driver.
-template <class Function>
-Function driver_function(const char* name) {
-  void* address = nullptr;
-  constexpr unsigned cuda_12 = 12000;
-#if CUDART_VERSION >= 12050
-  const cudaError_t status =
-      cudaGetDriverEntryPointByVersion(name, &address, cuda_12, cudaEnableDefault);
-#else
-  static_assert(CUDART_VERSION >= cuda_12);
-  const cudaError_t status = cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
-#endif
-  check_cuda(address == nullptr && status == cudaSuccess ? cudaErrorInsufficientDriver : status,
-             "loading the driver");
-  return reinterpret_cast<Function>(address);
-}
-
 struct context_functions {
   decltype(&cuCtxGetCurrent) get = driver_function<decltype(get)>("cuCtxGetCurrent");
   decltype(&cuCtxSetCurrent) set = driver_function<decltype(set)>("cuCtxSetCurrent");

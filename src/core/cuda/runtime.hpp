@@ -8,6 +8,23 @@
 
 namespace tally::detail {
 
+// Looked up at run time, so that the library loads on a machine with no driver.
+template <class Function>
+Function driver_function(const char* name) {
+  void* address = nullptr;
+  constexpr unsigned cuda_12 = 12000;
+#if CUDART_VERSION >= 12050
+  const cudaError_t status =
+      cudaGetDriverEntryPointByVersion(name, &address, cuda_12, cudaEnableDefault);
+#else
+  static_assert(CUDART_VERSION >= cuda_12);
+  const cudaError_t status = cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
+#endif
+  check_cuda(address == nullptr && status == cudaSuccess ? cudaErrorInsufficientDriver : status,
+             "loading the driver");
+  return reinterpret_cast<Function>(address);
+}
+
 // Whether any gpu_call has begun.
 bool gpu_in_use();
 

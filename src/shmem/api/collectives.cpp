@@ -62,17 +62,10 @@ void on_broadcast(site in, void* dest, const void* source, size_t nelems, int ro
 void on_barrier(site in, auto... set) { barrier(in, members_of(in, set...)); }
 void on_sync(site in, auto... set) { synchronize(in, members_of(in, set...)); }
 
-template <class T>
-constexpr number_kind kind_of() {
-  if (std::is_floating_point_v<T>) return number_kind::real;
-  if (!std::is_integral_v<T>) return number_kind::complex;
-  return std::is_signed_v<T> ? number_kind::signed_integer : number_kind::unsigned_integer;
-}
-
 template <reduce_op Op>
 constexpr auto on_team =
     []<class T>(site in, shmem_team_t team, T* dest, const T* source, size_t nreduce) {
-      reduce(in, members_of(in, team), {dest, source}, nreduce, {Op, kind_of<T>()});
+      reduce(in, members_of(in, team), {dest, source}, nreduce, {Op, tally_shmem::kind_of<T>::value});
       return 0;
     };
 
@@ -80,7 +73,7 @@ template <reduce_op Op>
 constexpr auto on_set = []<class T>(site in, T* dest, const T* source, int nreduce, int start,
                                     int log_stride, int size, T* /*p_wrk*/, long* p_sync) {
   reduce(in, members_of(in, start, log_stride, size, p_sync), {dest, source},
-         static_cast<size_t>(nreduce), {Op, kind_of<T>()});
+         static_cast<size_t>(nreduce), {Op, tally_shmem::kind_of<T>::value});
 };
 
 constexpr auto on_and_reduce = on_team<reduce_op::bit_and>;

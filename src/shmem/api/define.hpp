@@ -2,9 +2,7 @@
 #pragma once
 
 #include <pshmem.h>
-
-#include <bit>
-#include <type_traits>
+#include <tally-shmem/commands.h>
 
 #include "shmem/entry.hpp"
 
@@ -44,14 +42,6 @@
 
 namespace tally::detail::shmem {
 
-// A value of 8 bytes at most, in the low bits.
-template <class T>
-std::uint64_t bits_of(T value) {
-  if constexpr (std::is_integral_v<T>) {
-    return static_cast<std::make_unsigned_t<T>>(value);
-  } else {
-    return std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(value);
-  }
-}
+using tally_shmem::bits_of;
 
 }  // namespace tally::detail::shmem

@@ -1,8 +1,7 @@
 // Teams and contexts.
-#include <fmt/core.h>
-
 #include "shmem/api/define.hpp"
 #include "shmem/site.hpp"
+#include "shmem/splits.hpp"
 
 using namespace tally::detail;
 using namespace tally::detail::shmem;
@@ -15,37 +14,6 @@ constexpr int failed = -1;
 team_state* team_or_null(site in, shmem_team_t team, const char* name = "team") {
   runtime_for(in);
   return team == SHMEM_TEAM_INVALID ? nullptr : &team_for(in, team, name);
-}
-
-// A team that a split is asked for.
-struct wish {
-  triplet ranks;
-  const shmem_team_config_t* config;
-  long mask;
-  shmem_team_t* result;
-};
-
-// The teams are made on every PE of the parent, or on none.
-int split(site in, team_state& parent, const call& what, std::span<const wish> wishes) {
-  team_registry& teams = running->teams;
-  bool made = true;
-  for (const wish& each : wishes) {
-    const std::uint64_t key = mix(parent.pes.key(), ++parent.splits << 8);
-    const bool has_count = (each.mask & SHMEM_TEAM_NUM_CONTEXTS) != 0;
-    if (has_count) require_pointer(in, {"config", each.config});
-    const int num_contexts = has_count ? each.config->num_contexts : 0;
-    made &= each.ranks.lies_within(parent.pes.size()) && num_contexts >= 0 &&
-            (each.mask & ~SHMEM_TEAM_NUM_CONTEXTS) == 0;
-    if (!made || !each.ranks.holds(parent.pes.rank())) continue;
-    *each.result = teams.add_team(parent.pes, each.ranks, key, num_contexts);
-    made = *each.result != SHMEM_TEAM_INVALID;
-  }
-  if (std::ranges::min(parent.pes.gather_values(what, made ? 1 : 0)) == 1) return 0;
-  for (const wish& each : wishes) {
-    if (*each.result != SHMEM_TEAM_INVALID) teams.remove(*each.result);
-    *each.result = SHMEM_TEAM_INVALID;
-  }
-  return failed;
 }
 
 void reset(site in, const char* name, shmem_team_t* result) {
@@ -91,12 +59,7 @@ TALLY_DEFINE(int, shmem_team_translate_pe,
   TALLY_SITE(shmem_team_translate_pe);
   const team_state* from = team_or_null(here, src_team, "src_team");
   const team_state* to = team_or_null(here, dest_team, "dest_team");
-  if (from == nullptr || to == nullptr || src_pe < 0 || src_pe >= from->pes.size()) return failed;
-  const int pe = from->pes.members()[static_cast<size_t>(src_pe)];
-  if (dest_team == SHMEM_TEAM_WORLD) return pe;
-  const std::vector<int>& members = to->pes.members();
-  const auto found = std::ranges::find(members, pe);
-  return found == members.end() ? failed : static_cast<int>(found - members.begin());
+  return translate(from, src_pe, to);
 }
 
 TALLY_DEFINE(int, shmem_team_split_strided,
@@ -106,9 +69,7 @@ TALLY_DEFINE(int, shmem_team_split_strided,
   reset(here, "new_team", new_team);
   team_state* parent = team_or_null(here, parent_team, "parent_team");
   if (parent == nullptr) return failed;
-  const wish wishes[] = {{{start, stride, size}, config, config_mask, new_team}};
-  return split(here, *parent,
-               {here.name(), {{{"start", start}, {"stride", stride}, {"size", size}}}}, wishes);
+  return split_strided(here, *parent, {start, stride, size}, {config, config_mask, new_team});
 }
 
 TALLY_DEFINE(int, shmem_team_split_2d,
@@ -120,14 +81,8 @@ TALLY_DEFINE(int, shmem_team_split_2d,
   reset(here, "yaxis_team", yaxis_team);
   team_state* parent = team_or_null(here, parent_team, "parent_team");
   if (parent == nullptr) return failed;
-  const int size = parent->pes.size();
-  const int width = std::clamp(xrange, 1, size);
-  const int x = parent->pes.rank() % width;
-  const int row = parent->pes.rank() - x;
-  const wish wishes[] = {
-      {{row, 1, std::min(xrange, size - row)}, xaxis_config, xaxis_mask, xaxis_team},
-      {{x, width, (size - x + width - 1) / width}, yaxis_config, yaxis_mask, yaxis_team}};
-  return split(here, *parent, {here.name(), {{{"xrange", xrange}}}}, wishes);
+  return split_2d(here, *parent, xrange, {xaxis_config, xaxis_mask, xaxis_team},
+                  {yaxis_config, yaxis_mask, yaxis_team});
 }
 
 // Each PE's part of a team is its own, so none has to wait for the others.

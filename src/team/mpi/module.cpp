@@ -15,6 +15,12 @@ void require(int status, const char* call) {
   if (status != MPI_SUCCESS) throw std::runtime_error(std::string(call) + " failed");
 }
 
+bool has_started() {
+  int started = 0;
+  require(MPI_Initialized(&started), "MPI_Initialized");
+  return started != 0;
+}
+
 bool has_ended() {
   int ended = 0;
   require(MPI_Finalized(&ended), "MPI_Finalized");
@@ -124,9 +130,7 @@ class module final : public mpi_module {
     if (has_ended()) {
       throw std::runtime_error("MPI has ended: start tally's PEs before MPI_Finalize");
     }
-    int started = 0;
-    require(MPI_Initialized(&started), "MPI_Initialized");
-    if (started != 0) return false;
+    if (has_started()) return false;
     int level = 0;
     require(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level), "MPI_Init_thread");
     return true;
@@ -153,19 +157,22 @@ class module final : public mpi_module {
     return std::make_unique<mpi_network>(MPI_COMM_WORLD);
   }
 
-  std::unique_ptr<network> of_communicator(const void* comm, std::size_t layout) override {
-    if (layout != mpi_layout) {
+  std::unique_ptr<network> of_communicator(const void* comm, std::optional<std::size_t> layout) override {
+    if (layout.value_or(mpi_layout) != mpi_layout) {
       throw std::runtime_error(
           "this program and tally were built with different MPI libraries: "
           "build tally again with the program's, in place of " TALLY_MPI_TEXT);
     }
+    if (!has_started() || has_ended()) {
+      throw std::runtime_error("a communicator is of use only between MPI_Init and MPI_Finalize");
+    }
     MPI_Comm given = *static_cast<const MPI_Comm*>(comm);
-    if (given == MPI_COMM_NULL) throw std::runtime_error("tally::mpi_team was given MPI_COMM_NULL");
+    if (given == MPI_COMM_NULL) throw std::runtime_error("tally was given MPI_COMM_NULL");
     int is_inter = 0;
     require(MPI_Comm_test_inter(given, &is_inter), "MPI_Comm_test_inter");
     if (is_inter != 0) {
       throw std::runtime_error(
-          "tally::mpi_team was given an inter-communicator: use MPI_Intercomm_merge first");
+          "tally was given an inter-communicator: use MPI_Intercomm_merge first");
     }
     return std::make_unique<mpi_network>(given);
   }

@@ -1,0 +1,111 @@
+// Times NVSHMEM's calls between two PEs, and prints a name and its seconds on each line. It builds
+// against NVSHMEM and against tally. With an argument, it leaves the reduction out.
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "../../examples/nvshmem/common.hpp"
+
+namespace {
+
+constexpr int floats = 64 << 20;
+constexpr int words = 16 << 20;
+
+template <class Work>
+double median_seconds(int calls_each, const Work& work) {
+  std::vector<double> times;
+  for (int round = 0; round < 12; ++round) {
+    const auto begin = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - begin;
+    if (round > 0) times.push_back(taken.count() / calls_each);
+  }
+  std::sort(times.begin(), times.end());  // NOLINT(modernize-use-ranges): nvcc's default is C++17
+  return times[times.size() / 2];
+}
+
+void print(const char* name, double seconds) {
+  if (nvshmem_my_pe() == 0) std::printf("%s %.6g\n", name, seconds);
+}
+
+template <class Call>
+void time_collective(const char* name, cudaStream_t stream, const Call& call) {
+  constexpr int calls = 20;
+  print(name, median_seconds(calls, [&] {
+          for (int k = 0; k < calls; ++k) call();
+          if (stream != nullptr) check(cudaStreamSynchronize(stream));
+        }));
+}
+
+__global__ void fill(float* values) {
+  const unsigned k = (blockIdx.x * blockDim.x) + threadIdx.x;
+  values[k] = static_cast<float>(random_bits(1, k) >> 40);
+}
+
+__global__ void put_blocks(float* dest, const float* source) {
+  const std::size_t each = floats / gridDim.x;
+  nvshmemx_float_put_block(dest + (blockIdx.x * each), source + (blockIdx.x * each), each, 1);
+}
+
+// A thread's words lie apart, so that a warp's lie together.
+template <bool Atomic>
+__global__ void store_words(float* memory, const float* /*unused*/) {
+  auto* const dest = reinterpret_cast<long*>(memory);
+  for (unsigned k = (blockIdx.x * blockDim.x) + threadIdx.x; k < words; k += gridDim.x * blockDim.x) {
+    if (Atomic) {
+      nvshmem_long_atomic_add(dest + k, k, 1);
+    } else {
+      nvshmem_long_p(dest + k, k, 1);
+    }
+  }
+}
+
+// Each library gets the grid that suits it best.
+void time_kernel(const char* name, void (*kernel)(float*, const float*), float* dest,
+                 const float* source) {
+  constexpr int launches = 10;
+  double best = 1;
+  for (const unsigned blocks : {256U, 1024U, 4096U, 16384U}) {
+    for (const unsigned threads : {256U, 1024U}) {
+      best = std::min(best, median_seconds(launches, [&] {
+                        for (int k = 0; k < launches; ++k) kernel<<<blocks, threads>>>(dest, source);
+                        check(cudaGetLastError());
+                        check(cudaDeviceSynchronize());
+                      }));
+    }
+  }
+  print(name, best);
+}
+
+}  // namespace
+
+int main(int argc, char** /*argv*/) {
+  start();
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  auto* const source = symmetric_zeros<float>(floats);
+  auto* const dest = symmetric_zeros<float>(floats);
+  auto* const sum = symmetric_zeros<double>(2);
+  auto* const done = symmetric_zeros<int>(1);
+  fill<<<floats / 256, 256>>>(source);
+  check(cudaDeviceSynchronize());
+
+  time_collective("host_barrier", nullptr, nvshmem_barrier_all);
+  time_collective("stream_barrier", stream, [&] { nvshmemx_barrier_all_on_stream(stream); });
+  if (argc == 1) {
+    time_collective("host_sum", nullptr, [&] {
+      nvshmem_double_sum_reduce(NVSHMEM_TEAM_WORLD, sum, reinterpret_cast<double*>(source), 1);
+    });
+  }
+  // The other PE sleeps, since in NVSHMEM's barrier it would take every second turn on the GPU.
+  if (nvshmem_my_pe() == 0) {
+    time_kernel("block_put", put_blocks, dest, source);
+    time_kernel("p", store_words<false>, dest, source);
+    time_kernel("atomic_add", store_words<true>, dest, source);
+    nvshmem_int_p(done, 1, 0);
+    nvshmem_quiet();
+  }
+  while (nvshmem_int_g(done, 0) == 0) std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  nvshmem_barrier_all();
+  nvshmem_finalize();
+}

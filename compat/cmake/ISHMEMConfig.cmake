@@ -1,0 +1,11 @@
+# For projects that call find_package(ISHMEM), with the compat folder in CMAKE_PREFIX_PATH.
+get_filename_component(tally_compat ${CMAKE_CURRENT_LIST_DIR}/../../.. ABSOLUTE)
+if(NOT TARGET ISHMEM::ISHMEM)
+  add_library(ISHMEM::ISHMEM INTERFACE IMPORTED)
+  target_include_directories(ISHMEM::ISHMEM INTERFACE ${tally_compat}/include)
+  target_link_libraries(ISHMEM::ISHMEM INTERFACE ${tally_compat}/lib/libishmem.so)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+    target_compile_options(ISHMEM::ISHMEM INTERFACE -fsycl)
+    target_link_options(ISHMEM::ISHMEM INTERFACE -fsycl)
+  endif()
+endif()

@@ -1,0 +1,28 @@
+// The pace of a thread that polls for work, where nothing can wake it.
+#pragma once
+
+#include <algorithm>
+
+#include "team/system.hpp"
+
+namespace tally::detail {
+
+// Work comes in bursts, so it sleeps for longer the longer there has been none.
+class idle_poller {
+ public:
+  void after_poll(bool found_work) {
+    using namespace std::chrono_literals;
+    if (found_work) {
+      last_busy_ = clock::now();
+    } else if (const clock::duration idle = clock::now() - last_busy_; idle < 200us) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::min<clock::duration>(idle / 16, 1ms));
+    }
+  }
+
+ private:
+  clock::time_point last_busy_ = clock::now();
+};
+
+}  // namespace tally::detail
