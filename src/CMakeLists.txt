@@ -42,6 +42,10 @@ add_library(
   shmem/client.cpp
   shmem/collectives.cpp
   shmem/heap.cpp
+  shmem/intel/api.cpp
+  shmem/intel/commands.cpp
+  shmem/intel/session.cpp
+  shmem/intel/workers.cpp
   shmem/long_double_sum.cpp
   shmem/memory.cpp
   shmem/numbered_teams.cpp

@@ -186,4 +186,26 @@ void reduce(site in, group& members, buffers data, std::size_t nreduce, reductio
   reduce_parts(how, in.width(), {parts.data(), parts.size()}, {dest_of(data), bytes});
 }
 
+// Nothing is stored until every PE has read what it needs, so dest may be the source.
+void scan(site in, group& members, buffers data, std::size_t nelems, number_kind kind,
+          own_part rule) {
+  const std::size_t bytes = bytes_in(in, nelems);
+  const call what{in.title(), {{{"nelems", nelems}}}};
+  check_dest(in, data, bytes);
+  const offers all(in, members, what, source_of(data, bytes));
+  const int count = members.rank() + (rule == own_part::included ? 1 : 0);
+  std::deque<byte_string> taken;
+  part_list parts;
+  for (int rank = 0; rank < count; ++rank) {
+    const std::byte* const near = all.view(rank);
+    if (near == nullptr) all.take(taken.emplace_back(bytes).data(), rank, 0, bytes);
+    parts.push_back(near != nullptr ? near : taken.back().data());
+  }
+  all.complete();
+  byte_string total(bytes, std::byte{});
+  if (count > 0) reduce_parts({reduce_op::sum, kind}, in.width(), {parts.data(), parts.size()}, total);
+  all.synchronize();
+  copy_bytes(data.dest, total.data(), bytes);
+}
+
 }  // namespace tally::detail::shmem

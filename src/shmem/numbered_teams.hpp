@@ -24,6 +24,10 @@ class numbered_teams {
     const int* num_contexts;  // in the program's config, or null
     long mask;
     int* result;
+
+    template <class Config>
+    wanted(const Config* config, long config_mask, int* team)
+        : num_contexts(config != nullptr ? &config->num_contexts : nullptr), mask(config_mask), result(team) {}
   };
 
   // As the calls of those names.

@@ -24,6 +24,11 @@ void refuse_not_running(site in) {
   fail_here(fmt::format("{}{} was called {}", caller(), in.name(), when_not_running()));
 }
 
+const job& job_ever_joined(const char* name, const char* starter) {
+  if (const runtime* own = ever_started()) return own->pes;
+  fail_here(fmt::format("{}{} was called before {}", caller(), name, starter));
+}
+
 std::size_t bytes_in(site in, std::size_t count, const char* name) {
   if (count > PTRDIFF_MAX / in.width()) {
     refuse(in, fmt::format("{} = {} is more than memory holds; as a signed number it is {}", name,

@@ -17,6 +17,9 @@ struct argument {
 [[noreturn]] void refuse(site in, std::string_view fault);
 [[noreturn]] void refuse_not_running(site in);
 
+// For a call that programs also make after they finalize, as when they print their number.
+const job& job_ever_joined(const char* name, const char* starter);
+
 inline runtime& runtime_for(site in) {
   if (running == nullptr) refuse_not_running(in);
   return *running;

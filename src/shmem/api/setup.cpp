@@ -9,11 +9,7 @@ using namespace tally::detail::shmem;
 
 namespace {
 
-// Programs often print their number after shmem_finalize.
-const job& job_for(site in) {
-  if (ever_started() == nullptr) refuse_not_running(in);
-  return ever_started()->pes;
-}
+const job& job_for(site in) { return job_ever_joined(in.name(), "shmem_init"); }
 
 bool is_pe(site in, int pe) { return pe >= 0 && pe < runtime_for(in).pes.size(); }
 

@@ -33,10 +33,6 @@ void* allocate(const call& what, std::size_t size, std::size_t alignment, bool c
   return block;
 }
 
-numbered_teams::wanted wanted(const nvshmem_team_config_t* config, long mask, nvshmem_team_t* result) {
-  return {config != nullptr ? &config->num_contexts : nullptr, mask, result};
-}
-
 // Tells kernels of the teams that a split has made.
 int announce(const nvshmem_call& from, int status, nvshmem_team_t parent,
              std::initializer_list<const nvshmem_team_t*> teams) {
@@ -50,12 +46,6 @@ int announce(const nvshmem_call& from, int status, nvshmem_team_t parent,
   });
   from.teams().get(from.in(), parent).pes.barrier({from.name()});
   return 0;
-}
-
-// Programs often print their number after nvshmem_finalize.
-const job& job_for(const char* name) {
-  if (ever_started() == nullptr) fail_here(fmt::format("{} was called before nvshmem_init", name));
-  return ever_started()->pes;
 }
 
 // Before the PEs have joined, only the launcher knows.
@@ -159,7 +149,7 @@ int nvshmem_team_split_strided(nvshmem_team_t parent_team, int start, int stride
   const nvshmem_call from("nvshmem_team_split_strided");
   if (parent_team == NVSHMEM_TEAM_WORLD) from.settle_on_gpus();
   const int status = from.teams().split_strided(from.in(), parent_team, {start, stride, size},
-                                                wanted(config, config_mask, new_team));
+                                                {config, config_mask, new_team});
   return announce(from, status, parent_team, {new_team});
 }
 
@@ -170,8 +160,8 @@ int nvshmem_team_split_2d(nvshmem_team_t parent_team, int xrange,
   const nvshmem_call from("nvshmem_team_split_2d");
   if (parent_team == NVSHMEM_TEAM_WORLD) from.settle_on_gpus();
   const int status = from.teams().split_2d(from.in(), parent_team, xrange,
-                                           wanted(xaxis_config, xaxis_mask, xaxis_team),
-                                           wanted(yaxis_config, yaxis_mask, yaxis_team));
+                                           {xaxis_config, xaxis_mask, xaxis_team},
+                                           {yaxis_config, yaxis_mask, yaxis_team});
   return announce(from, status, parent_team, {xaxis_team, yaxis_team});
 }
 
@@ -187,8 +177,8 @@ void nvshmem_team_destroy(nvshmem_team_t team) {
 
 namespace tally_shmem::gpu {
 
-int host_my_pe(const char* name) { return job_for(name).pe(); }
-int host_n_pes(const char* name) { return job_for(name).size(); }
+int host_my_pe(const char* name) { return job_ever_joined(name, "nvshmem_init").pe(); }
+int host_n_pes(const char* name) { return job_ever_joined(name, "nvshmem_init").size(); }
 
 void* host_pointer(const char* name, const void* address, int pe) {
   const gpu_pe* const gpu = nvshmem_call(name).gpu();
@@ -234,7 +224,7 @@ void explain_grid(const char* name, uint64_t blocks, int most) {
 }
 
 void explain_launch(const char* name, const char* cause) {
-  tell_user(fmt::format("PE {}: {} refuses the kernel: {}", job_for(name).pe(), name, cause));
+  tell_user(fmt::format("PE {}: {} refuses the kernel: {}", job_ever_joined(name, "nvshmem_init").pe(), name, cause));
 }
 
 }  // namespace tally_shmem::gpu

@@ -149,12 +149,16 @@ std::uint32_t attendant::number_for(const char* name) {
   return static_cast<std::uint32_t>(found - names_.begin()) + 1;
 }
 
+bool attendant::is_stream_held_long() const {
+  return (std::atomic_ref(desk_->stream_wait) & seen_before) != 0;
+}
+
 void attendant::look_at_waits() {
   const clock::time_point now = clock::now();
   if (now < next_look_) return;
   next_look_ = now + 20ms;
-  device::wait_report& report = desk_->wait;
-  const device::word beat = std::atomic_ref(report.beat);
+  const device::wait_report& report = desk_->wait;
+  const device::word beat = last_beat();
   std::uint32_t held_in = std::atomic_ref(desk_->stream_wait);
   if (std::exchange(last_beat_, beat) != beat) {
     last_beat_at_ = now;
@@ -174,7 +178,6 @@ void attendant::look_at_waits() {
     const std::lock_guard lock(naming_);
     watched_.emplace(names_[(held_in & ~seen_before) - 1], -1, 0);
   }
-  sees_wait_ = watched_.has_value();
 }
 
 }  // namespace tally::detail::shmem

@@ -23,8 +23,9 @@ class attendant {
   void catch_up();
   // What a stream writes to the desk while it is held in that call.
   std::uint32_t number_for(const char* name);
-  // Whether a kernel or a stream has been waiting for some time.
-  [[nodiscard]] bool sees_long_wait() const { return sees_wait_; }
+  // It changes whenever a kernel says that it has been waiting for long.
+  [[nodiscard]] device::word last_beat() const { return std::atomic_ref(desk_->wait.beat); }
+  [[nodiscard]] bool is_stream_held_long() const;
 
  private:
   struct long_wait {
@@ -56,7 +57,6 @@ class attendant {
   device::word last_beat_ = 0;
   clock::time_point last_beat_at_;
   clock::time_point next_look_;
-  std::atomic<bool> sees_wait_ = false;
 
   std::atomic<bool> stopped_ = false;
   std::thread thread_;

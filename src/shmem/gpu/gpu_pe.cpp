@@ -256,9 +256,10 @@ void gpu_pe::let_default_stream_finish() {
   cudaStreamCaptureStatus unused{};
   const bool may_ask = cudaStreamIsCapturing(cudaStreamLegacy, &unused) == cudaSuccess;
   const clock::time_point limit = clock::now() + 2s;
+  const device::word beat = attendant_.last_beat();
   while (may_ask && cudaStreamQuery(cudaStreamLegacy) == cudaErrorNotReady) {
     if (clock::now() > limit) default_stream_is_stuck_ = true;
-    if (default_stream_is_stuck_ || attendant_.sees_long_wait()) return;
+    if (default_stream_is_stuck_ || attendant_.last_beat() != beat || attendant_.is_stream_held_long()) return;
     std::this_thread::yield();
   }
   default_stream_is_stuck_ = false;

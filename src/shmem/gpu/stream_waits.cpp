@@ -16,21 +16,18 @@ class batch {
     step.flags = rule;
   }
 
-  // By default, it follows all that the stream has stored.
+  // It follows all that the stream has stored.
   template <class Word>
-  void write(Word* address, std::uint64_t value,
-             CUstreamWriteValue_flags order = CU_STREAM_WRITE_VALUE_DEFAULT) {
+  void write(Word* address, std::uint64_t value) {
     auto& step = steps_.emplace_back().writeValue;
     step.operation = sizeof(Word) == 8 ? CU_STREAM_MEM_OP_WRITE_VALUE_64 : CU_STREAM_MEM_OP_WRITE_VALUE_32;
     step.address = std::bit_cast<CUdeviceptr>(address);
     step.value64 = value;
-    step.flags = order;
   }
 
   // Shows the attendant which call the stream is in, or with null, that it has left.
   void note(gpu_pe& gpu, const char* name) {
-    write(&gpu.state().desk->stream_wait, name != nullptr ? gpu.attending().number_for(name) : 0,
-          CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
+    write(&gpu.state().desk->stream_wait, name != nullptr ? gpu.attending().number_for(name) : 0);
   }
 
   void queue(cudaStream_t stream) {
@@ -63,12 +60,12 @@ void queue_barrier(gpu_pe& gpu, const char* name, int team, const group& members
   steps.note(gpu, name);
   for (const int pe : others) {
     steps.wait(unseen + pe, CU_STREAM_WAIT_VALUE_EQ, 0);
-    steps.write(unseen + pe, 1, CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
+    steps.write(unseen + pe, 1);
     steps.write(on(pe, arrived + own.pe), signature);
   }
   for (const int pe : others) {
     steps.wait(arrived + pe, CU_STREAM_WAIT_VALUE_EQ, signature);
-    steps.write(arrived + pe, 0, CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
+    steps.write(arrived + pe, 0);
     steps.write(on(pe, unseen + own.pe), 0);
   }
   steps.note(gpu, nullptr);
