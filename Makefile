@@ -3,12 +3,13 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: help run build install test sanitize bench lint format clean dev
+.PHONY: help run build install test test-sycl sanitize bench lint format clean dev
 .NOTPARALLEL:
 
 help:
 	@echo 'make run       build, and run `tally pi`; ARGS="--samples 1e10" passes options'
 	@echo 'make test      build, and run the tests'
+	@echo 'make test-sycl install DPC++ (3.4 GB), and run the tests of SYCL kernels'
 	@echo 'make install   build, and install under PREFIX ($(PREFIX))'
 	@echo 'make sanitize  run the tests under AddressSanitizer and UBSan'
 	@echo 'make bench     time tally beside its peers'
@@ -34,6 +35,10 @@ dev:
 
 test: dev
 	ctest --preset dev --parallel $(JOBS)
+
+test-sycl: dev
+	@scripts/install-sycl.sh
+	ctest --preset dev --tests-regex ishmem_test
 
 sanitize:
 	@scripts/install-packages.sh build test

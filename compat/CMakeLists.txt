@@ -15,7 +15,7 @@ file(MAKE_DIRECTORY ${built}/bin ${built}/lib)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${built}/include SYMBOLIC)
 # A program linked by one of these names asks for the library's own name when it starts.
 set(library libtally.so.${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set(names liboshmem.so libsma.so libshmem.so libishmem.so ${library})
+set(names liboshmem.so libsma.so libshmem.so libishmem.so libishmem.a ${library})
 configure_file(cmake/ISHMEMConfig.cmake ${built}/lib/cmake/ishmem/ISHMEMConfig.cmake COPYONLY)
 if(TALLY_HAS_CUDA)
   list(APPEND names libnvshmem.so libnvshmem_host.so)

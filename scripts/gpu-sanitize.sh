@@ -8,6 +8,9 @@ export TALLY_TEST_REQUIRE_GPU=1
 sanitize=(compute-sanitizer --report-api-errors no --error-exitcode 1)
 "${sanitize[@]}" --tool memcheck "$tests" --gtest_brief=1 --gtest_filter='*gpu*-gpu_deaths.*'
 "${sanitize[@]}" --tool memcheck "$(dirname "$tests")/child_kernel_tests" --gtest_brief=1
+# It runs one kernel at a time, so the tests whose kernels wait for each other are left out.
+"$(dirname "$tests")/../bin/tally" run -np 2 "${sanitize[@]}" --tool memcheck \
+  "$(dirname "$tests")/nvshmem_tests" --gtest_brief=1 --gtest_filter='-host_threads.*:host_barriers.*'
 
 # racecheck does its work on the host, so it gets a process for each core. It would take hours over
 # the long tests. It waits for each launch, so it cannot run one that holds its stream, and it loses

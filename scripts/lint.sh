@@ -36,14 +36,22 @@ flags+=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/
   -isystem "$(cached MPI_CXX_HEADER_DIR)" -DOMPI_SKIP_MPICXX -DTALLY_FP_CONTRACT_OFF
   '-DTALLY_VERSION_TEXT=""' '-DTALLY_MPI_TEXT="MPI"' '-DTALLY_MPI_MODULE="module"')
 
+# Code for SYCL is linted where `make test-sycl` has installed its headers.
+sycl=build/sycl/include
+if [[ -d $sycl ]]; then
+  files 'examples/ishmem/*.cpp' 'tests/ishmem/*.cpp' |
+    tidy -isystem $sycl -DSYCL_LANGUAGE_VERSION -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING
+fi
+plain=('*.cpp' ':!examples/ishmem')
+
 nvcc=$(cached CMAKE_CUDA_COMPILER)
 if [[ -z $nvcc ]]; then
   echo "No CUDA in this build, so its files are not linted"
-  files '*.cpp' ':!src/core/cuda' | tidy
+  files "${plain[@]}" ':!src/core/cuda' ':!src/shmem/gpu' ':!tests/nvshmem' | tidy
   exit
 fi
 cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
-files '*.cpp' | tidy -isystem "$cuda/include"
+files "${plain[@]}" | tidy -isystem "$cuda/include"
 
 # Clang 19's wrapper asks for a header that CUDA 13 no longer has.
 mkdir -p build/clang-cuda

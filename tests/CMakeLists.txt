@@ -133,6 +133,16 @@ tally_script_test(examples/across_test.py PiAcross)
 tally_script_test(examples/across_test.py Ring)
 tally_script_test(examples/across_test.py ConjugateGradients)
 
+# Intel SHMEM. Where there is a SYCL compiler, the script builds these two with that as well.
+foreach(name calls scenes)
+  add_executable(ishmem_${name} ishmem/${name}.cpp)
+  target_link_libraries(ishmem_${name} PRIVATE tally::shmem)
+  tally_strict_warnings(ishmem_${name})
+endforeach()
+tally_script_test(ishmem/ishmem_test.py Host)
+tally_script_test(ishmem/ishmem_test.py Sycl uninstrumented)
+
+# NVSHMEM
 if(TALLY_HAS_CUDA)
   add_executable(nvshmem_tests nvshmem/main.cpp nvshmem/collectives_test.cu nvshmem/setup_test.cu
                                nvshmem/transfers_test.cu)

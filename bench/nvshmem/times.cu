@@ -51,7 +51,8 @@ __global__ void put_blocks(float* dest, const float* source) {
 template <bool Atomic>
 __global__ void store_words(float* memory, const float* /*unused*/) {
   auto* const dest = reinterpret_cast<long*>(memory);
-  for (unsigned k = (blockIdx.x * blockDim.x) + threadIdx.x; k < words; k += gridDim.x * blockDim.x) {
+  for (unsigned k = (blockIdx.x * blockDim.x) + threadIdx.x; k < words;
+       k += gridDim.x * blockDim.x) {
     if (Atomic) {
       nvshmem_long_atomic_add(dest + k, k, 1);
     } else {
@@ -68,7 +69,8 @@ void time_kernel(const char* name, void (*kernel)(float*, const float*), float* 
   for (const unsigned blocks : {256U, 1024U, 4096U, 16384U}) {
     for (const unsigned threads : {256U, 1024U}) {
       best = std::min(best, median_seconds(launches, [&] {
-                        for (int k = 0; k < launches; ++k) kernel<<<blocks, threads>>>(dest, source);
+                        for (int k = 0; k < launches; ++k)
+                          kernel<<<blocks, threads>>>(dest, source);
                         check(cudaGetLastError());
                         check(cudaDeviceSynchronize());
                       }));

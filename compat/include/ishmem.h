@@ -4,8 +4,8 @@
 #ifndef TALLY_ISHMEM_H
 #define TALLY_ISHMEM_H
 
-// NOLINTBEGIN(modernize-macro-to-enum, readability-identifier-naming, readability-non-const-parameter):
-// the names and types are the specification's
+// NOLINTBEGIN(modernize-macro-to-enum, readability-identifier-naming,
+// readability-non-const-parameter): the names and types are the specification's
 #include <cassert>
 #include <iostream>
 
@@ -45,15 +45,13 @@ struct ishmem_team_config_t {
 // These are for the host alone. The first two are static, since only some files may have SYCL.
 
 static inline int ishmem_init_thread(int requested, int* provided) {
-  const int level = tally_shmem::intel::start("ishmem_init_thread", requested, nullptr);
-  tally_shmem::intel::prepare_sycl("ishmem_init_thread");
+  const int level = tally_shmem::intel::start_here("ishmem_init_thread", requested, nullptr);
   if (provided != nullptr) *provided = level;
   return 0;
 }
 
 static inline void ishmem_init() {
-  tally_shmem::intel::start("ishmem_init", ISHMEM_THREAD_MULTIPLE, nullptr);
-  tally_shmem::intel::prepare_sycl("ishmem_init");
+  tally_shmem::intel::start_here("ishmem_init", ISHMEM_THREAD_MULTIPLE, nullptr);
 }
 
 #pragma GCC visibility push(default)
@@ -79,14 +77,18 @@ void ishmem_team_destroy(ishmem_team_t team);
 
 // All the rest are for the host, and for a work-item.
 
-#define TALLY_ISHMEM_ASK(result, what, ...)                                                \
-  tally_shmem::from_bits<result>(                                                          \
+#define TALLY_ISHMEM_ASK(result, what, ...) \
+  tally_shmem::from_bits<result>(           \
       tally_shmem::intel::ask(__func__, tally_shmem::intel::query::kind::what, __VA_ARGS__))
 
 inline int ishmem_my_pe() { return TALLY_ISHMEM_ASK(int, my_pe, 0); }
 inline int ishmem_n_pes() { return TALLY_ISHMEM_ASK(int, n_pes, 0); }
-inline int ishmem_team_my_pe(ishmem_team_t team) { return TALLY_ISHMEM_ASK(int, team_rank, 0, team); }
-inline int ishmem_team_n_pes(ishmem_team_t team) { return TALLY_ISHMEM_ASK(int, team_size, 0, team); }
+inline int ishmem_team_my_pe(ishmem_team_t team) {
+  return TALLY_ISHMEM_ASK(int, team_rank, 0, team);
+}
+inline int ishmem_team_n_pes(ishmem_team_t team) {
+  return TALLY_ISHMEM_ASK(int, team_size, 0, team);
+}
 
 inline int ishmem_team_translate_pe(ishmem_team_t src_team, int src_pe, ishmem_team_t dest_team) {
   return TALLY_ISHMEM_ASK(int, translate, src_pe, src_team, dest_team);
@@ -106,10 +108,10 @@ inline void ishmem_info_get_name(char* name) {
   __builtin_memcpy(name, ISHMEM_VENDOR_STRING, sizeof(ISHMEM_VENDOR_STRING));
 }
 
-#define TALLY_ISHMEM_PLAIN(bytes, result, name, op, parameters, arguments)   \
-  inline result name parameters {                                            \
-    return tally_shmem::from_bits<result>(tally_shmem::intel::run_here(      \
-        TALLY_SHMEM_COMMAND(bytes, name, op, TALLY_SHMEM_LIST arguments)));  \
+#define TALLY_ISHMEM_PLAIN(bytes, result, name, op, parameters, arguments)  \
+  inline result name parameters {                                           \
+    return tally_shmem::from_bits<result>(tally_shmem::intel::run_here(     \
+        TALLY_SHMEM_COMMAND(bytes, name, op, TALLY_SHMEM_LIST arguments))); \
   }
 #define TALLY_ISHMEM_CALL(bytes, result, name, ...) \
   TALLY_ISHMEM_PLAIN(bytes, result, ishmem##name, __VA_ARGS__)
@@ -136,6 +138,7 @@ TALLY_SHMEM_STANDARD_ATOMICS(TALLY_ISHMEM_TEMPLATE, T, )
 TALLY_SHMEM_BITWISE_ATOMICS(TALLY_ISHMEM_TEMPLATE, T, )
 // clang-format on
 
-// NOLINTEND(modernize-macro-to-enum, readability-identifier-naming, readability-non-const-parameter)
+// NOLINTEND(modernize-macro-to-enum, readability-identifier-naming,
+// readability-non-const-parameter)
 
 #endif

@@ -24,9 +24,10 @@ struct ishmemx_attr_t {
 };
 
 static inline void ishmemx_init_attr(ishmemx_attr_t* attr) {
-  const bool has_comm = attr != nullptr && attr->runtime == ISHMEMX_RUNTIME_MPI && !attr->initialize_runtime;
-  tally_shmem::intel::start("ishmemx_init_attr", ISHMEM_THREAD_MULTIPLE, has_comm ? attr->mpi_comm : nullptr);
-  tally_shmem::intel::prepare_sycl("ishmemx_init_attr");
+  const bool has_comm =
+      attr != nullptr && attr->runtime == ISHMEMX_RUNTIME_MPI && !attr->initialize_runtime;
+  tally_shmem::intel::start_here("ishmemx_init_attr", ISHMEM_THREAD_MULTIPLE,
+                                 has_comm ? attr->mpi_comm : nullptr);
 }
 
 inline void ishmemx_query_initialized(int* initialized) { ishmem_query_initialized(initialized); }
@@ -38,8 +39,8 @@ inline void ishmemx_print(const char* out, ishmemx_print_msg_type_t msg_type = S
   TALLY_ISHMEM_ASK(void, print, msg_type == STDOUT ? 0 : 1, 0, 0, out);
 }
 
-inline void ishmemx_print(const char* /*file*/, long /*line*/, const char* /*func*/, const char* out,
-                          ishmemx_print_msg_type_t msg_type) {
+inline void ishmemx_print(const char* /*file*/, long /*line*/, const char* /*func*/,
+                          const char* out, ishmemx_print_msg_type_t msg_type) {
   ishmemx_print(out, msg_type);
 }
 

@@ -126,10 +126,10 @@ TALLY_SHMEM_INLINE void nvshmem_info_get_name(char* name) {
   __builtin_memcpy(name, NVSHMEM_VENDOR_STRING, sizeof(NVSHMEM_VENDOR_STRING));
 }
 
-#define TALLY_NVSHMEM_CALL(bytes, result, name, op, parameters, arguments)              \
-  TALLY_SHMEM_INLINE result nvshmem##name parameters {                                  \
-    return tally_shmem::from_bits<result>(tally_shmem::gpu::run_here(                   \
-        TALLY_SHMEM_COMMAND(bytes, nvshmem##name, op, TALLY_SHMEM_LIST arguments)));    \
+#define TALLY_NVSHMEM_CALL(bytes, result, name, op, parameters, arguments)           \
+  TALLY_SHMEM_INLINE result nvshmem##name parameters {                               \
+    return tally_shmem::from_bits<result>(tally_shmem::gpu::run_here(                \
+        TALLY_SHMEM_COMMAND(bytes, nvshmem##name, op, TALLY_SHMEM_LIST arguments))); \
   }
 #define TALLY_NVSHMEM_TEAM_CALL(bytes, result, name, op, parameters, arguments) \
   TALLY_NVSHMEM_CALL(bytes, result, name, op, TALLY_NVSHMEM_ON_TEAM(parameters), arguments)

@@ -69,7 +69,8 @@ inline int nvshmemx_get_uniqueid(nvshmemx_uniqueid_t* id) {
   return NVSHMEMX_SUCCESS;
 }
 
-inline int nvshmemx_set_attr_uniqueid_args(int myrank, int nranks, const nvshmemx_uniqueid_t* /*id*/,
+inline int nvshmemx_set_attr_uniqueid_args(int myrank, int nranks,
+                                           const nvshmemx_uniqueid_t* /*id*/,
                                            nvshmemx_init_attr_t* attributes) {
   attributes->myrank = myrank;
   attributes->nranks = nranks;
@@ -92,7 +93,8 @@ TALLY_SHMEM_INLINE void nvshmemx_vendor_get_version_info(int* major, int* minor,
   *patch = NVSHMEM_VENDOR_PATCH_VERSION;
 }
 
-TALLY_SHMEM_INLINE void nvshmemx_signal_op(uint64_t* sig_addr, uint64_t signal, int sig_op, int pe) {
+TALLY_SHMEM_INLINE void nvshmemx_signal_op(uint64_t* sig_addr, uint64_t signal, int sig_op,
+                                           int pe) {
   tally_shmem::gpu::run_here(
       TALLY_SHMEM_COMMAND(1, nvshmemx_signal_op, _signal_op, sig_addr, signal, sig_op, pe));
 }
@@ -136,7 +138,8 @@ static inline int nvshmemx_collective_launch(const void* func, dim3 gridDims, di
     return NVSHMEMX_ERROR_COLLECTIVE_LAUNCH_FAILED;
   }
   if (blocks == 0) gridDims = dim3(static_cast<unsigned>(most));
-  if (cudaLaunchCooperativeKernel(func, gridDims, blockDims, args, sharedMem, stream) == cudaSuccess) {
+  if (cudaLaunchCooperativeKernel(func, gridDims, blockDims, args, sharedMem, stream) ==
+      cudaSuccess) {
     return NVSHMEMX_SUCCESS;
   }
   tally_shmem::gpu::explain_launch(name, cudaGetErrorString(cudaGetLastError()));
@@ -145,10 +148,10 @@ static inline int nvshmemx_collective_launch(const void* func, dim3 gridDims, di
 
 // Calls on a stream
 
-#define TALLY_NVSHMEM_STREAM_FORM(bytes, result, name, op, parameters, arguments)                \
-  static inline result nvshmemx##name##_on_stream parameters {                                   \
-    return tally_shmem::from_bits<result>(tally_shmem::gpu::run_on(                              \
-        stream,                                                                                  \
+#define TALLY_NVSHMEM_STREAM_FORM(bytes, result, name, op, parameters, arguments)                 \
+  static inline result nvshmemx##name##_on_stream parameters {                                    \
+    return tally_shmem::from_bits<result>(tally_shmem::gpu::run_on(                               \
+        stream,                                                                                   \
         TALLY_SHMEM_COMMAND(bytes, nvshmemx##name##_on_stream, op, TALLY_SHMEM_LIST arguments))); \
   }
 #define TALLY_NVSHMEM_AND_STREAM(...) (__VA_ARGS__, cudaStream_t stream)
@@ -191,16 +194,16 @@ TALLY_NVSHMEM_COLLECTIVES(TALLY_NVSHMEM_STREAM_TEAM_CALL)
 // Calls that all the threads of a warp or a block make together
 
 #ifdef __CUDACC__
-#define TALLY_NVSHMEM_CREW_FORM(scope, bytes, result, name, op, parameters, arguments)           \
-  TALLY_SHMEM_DEVICE result name parameters {                                                    \
-    return tally_shmem::from_bits<result>(                                                       \
-        tally_shmem::gpu::run(TALLY_SHMEM_COMMAND(bytes, name, op, TALLY_SHMEM_LIST arguments),  \
-                              tally_shmem::gpu::scope()));                                       \
+#define TALLY_NVSHMEM_CREW_FORM(scope, bytes, result, name, op, parameters, arguments)          \
+  TALLY_SHMEM_DEVICE result name parameters {                                                   \
+    return tally_shmem::from_bits<result>(                                                      \
+        tally_shmem::gpu::run(TALLY_SHMEM_COMMAND(bytes, name, op, TALLY_SHMEM_LIST arguments), \
+                              tally_shmem::gpu::scope()));                                      \
   }
-#define TALLY_NVSHMEM_CREW_CALL(bytes, result, name, op, parameters, arguments)                    \
-  TALLY_NVSHMEM_CREW_FORM(this_warp, bytes, result, nvshmemx##name##_warp, op, parameters,         \
-                          arguments)                                                               \
-  TALLY_NVSHMEM_CREW_FORM(this_block, bytes, result, nvshmemx##name##_block, op, parameters,       \
+#define TALLY_NVSHMEM_CREW_CALL(bytes, result, name, op, parameters, arguments)              \
+  TALLY_NVSHMEM_CREW_FORM(this_warp, bytes, result, nvshmemx##name##_warp, op, parameters,   \
+                          arguments)                                                         \
+  TALLY_NVSHMEM_CREW_FORM(this_block, bytes, result, nvshmemx##name##_block, op, parameters, \
                           arguments)
 #define TALLY_NVSHMEM_CREW_TEAM_CALL(bytes, result, name, op, parameters, arguments) \
   TALLY_NVSHMEM_CREW_CALL(bytes, result, name, op, TALLY_NVSHMEM_ON_TEAM(parameters), arguments)

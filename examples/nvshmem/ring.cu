@@ -30,8 +30,8 @@ int main() {
   nvshmemx_barrier_all_on_stream(nullptr);
   verify<<<1, count>>>(inbox, right);
 
-  std::printf("PE %d has %d of %d right, from PE %d\n", nvshmem_my_pe(), to_host(right, 1)[0], count,
-              to_host(inbox, 1)[0] / count);
+  std::printf("PE %d has %d of %d right, from PE %d\n", nvshmem_my_pe(), to_host(right, 1)[0],
+              count, to_host(inbox, 1)[0] / count);
   nvshmem_free(right);
   nvshmem_free(inbox);
   nvshmem_free(outbox);

@@ -203,7 +203,8 @@ void scan(site in, group& members, buffers data, std::size_t nelems, number_kind
   }
   all.complete();
   byte_string total(bytes, std::byte{});
-  if (count > 0) reduce_parts({reduce_op::sum, kind}, in.width(), {parts.data(), parts.size()}, total);
+  if (count > 0)
+    reduce_parts({reduce_op::sum, kind}, in.width(), {parts.data(), parts.size()}, total);
   all.synchronize();
   copy_bytes(data.dest, total.data(), bytes);
 }

@@ -35,6 +35,7 @@ void reduce(site in, group& members, buffers data, std::size_t nreduce, reductio
 
 // Sums over the ranks before this one, and perhaps this one too.
 enum class own_part : std::uint8_t { included, excluded };
-void scan(site in, group& members, buffers data, std::size_t nelems, number_kind kind, own_part rule);
+void scan(site in, group& members, buffers data, std::size_t nelems, number_kind kind,
+          own_part rule);
 
 }  // namespace tally::detail::shmem

@@ -27,7 +27,9 @@ class numbered_teams {
 
     template <class Config>
     wanted(const Config* config, long config_mask, int* team)
-        : num_contexts(config != nullptr ? &config->num_contexts : nullptr), mask(config_mask), result(team) {}
+        : num_contexts(config != nullptr ? &config->num_contexts : nullptr),
+          mask(config_mask),
+          result(team) {}
   };
 
   // As the calls of those names.

@@ -51,11 +51,15 @@ class Examples(jobs.GpuCase):
                 for pe in range(pes)
                 for bits in split_mix(pe, len(range(pe, darts, pes)))
             )
-            self.assertEqual(output, f"{hits} hits of {darts}: pi is about {4 * hits / darts:.6f}\n")
+            self.assertEqual(
+                output, f"{hits} hits of {darts}: pi is about {4 * hits / darts:.6f}\n"
+            )
 
     def test_ring(self):
         for pes, output in self.outputs("ring"):
-            lines = [f"PE {pe} has 1000 of 1000 right, from PE {(pe - 1) % pes}" for pe in range(pes)]
+            lines = [
+                f"PE {pe} has 1000 of 1000 right, from PE {(pe - 1) % pes}" for pe in range(pes)
+            ]
             self.assertEqual(sorted(output.splitlines()), lines)
 
     def test_histogram(self):

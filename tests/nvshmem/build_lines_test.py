@@ -55,7 +55,7 @@ class BuildLines(unittest.TestCase):
         )
 
     def test_kernels_that_are_loaded_after_the_start(self):
-        for flags in ["", "-rdc=true"]:
+        for flags in ["", "-rdc=true -std=c++20"]:
             self.assert_works(
                 f"nvcc {ARCH} {flags} -shared -Xcompiler=-fPIC {PATHS} kernels.cu -lnvshmem -o k.so\n"
                 f"nvcc {PATHS} host.cpp -lnvshmem -o prog",

@@ -42,7 +42,8 @@ class collectives : public testing::TestWithParam<place> {
   template <class Call, class T>
   void expect_exact_sums(std::size_t count);
 };
-INSTANTIATE_TEST_SUITE_P(, collectives, testing::ValuesIn(places), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, collectives, testing::ValuesIn(places),
+                         testing::PrintToStringParamName());
 
 __global__ void dawdle_and_put(int* word, int value, int to) {
   for (int k = 0; k < 3 * nvshmem_my_pe(); ++k) __nanosleep(1'000'000);
@@ -71,7 +72,8 @@ TEST_P(collectives, broadcast_and_fcollect_reach_every_pe) {
     nvshmem_long_get(own, source.data(), count, me());
     call<long_collect>(GetParam(), world, in_place.data(), own, count);
     std::vector<long> expected;
-    for (int pe = 0; pe < pes(); ++pe) std::ranges::copy(marks_of(pe, count), back_inserter(expected));
+    for (int pe = 0; pe < pes(); ++pe)
+      std::ranges::copy(marks_of(pe, count), back_inserter(expected));
     EXPECT_EQ(all.values(), expected);
     EXPECT_EQ(in_place.values(), expected);
   }
@@ -166,7 +168,8 @@ std::vector<T> awkward_terms(std::size_t index) {
 template <class Call, class T>
 void collectives::expect_exact_sums(std::size_t count) {
   std::vector<T> mine(count);
-  for (std::size_t k = 0; k < count; ++k) mine[k] = awkward_terms<T>(k)[static_cast<std::size_t>(me())];
+  for (std::size_t k = 0; k < count; ++k)
+    mine[k] = awkward_terms<T>(k)[static_cast<std::size_t>(me())];
   const std::vector<T> sums = reduced<Call>(mine);
   for (std::size_t k = 0; k < count; ++k) {
     EXPECT_TRUE(same_bits(sums[k], true_sum(awkward_terms<T>(k)))) << "element " << k;
@@ -201,7 +204,8 @@ TEST_P(collectives, run_on_rows_and_columns_at_once) {
   call<long_sum_reduce>(GetParam(), row, sums.data(), sums.data(), 1U);
   call<long_sum_reduce>(GetParam(), column, sums.data() + 1, sums.data() + 1, 1U);
   const long all = (1L << pes()) - 1;
-  EXPECT_THAT(sums.values(), ElementsAre((3L << (me() / 2 * 2)) & all, (0x5555L << (me() % 2)) & all));
+  EXPECT_THAT(sums.values(),
+              ElementsAre((3L << (me() / 2 * 2)) & all, (0x5555L << (me() % 2)) & all));
   nvshmem_team_destroy(row);
   nvshmem_team_destroy(column);
 }

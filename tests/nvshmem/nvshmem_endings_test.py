@@ -21,7 +21,9 @@ class Case(unittest.TestCase):
 class NoGpu(Case):
     def test_it_says_so(self):
         hidden = {"CUDA_VISIBLE_DEVICES": ""}
-        self.assert_ends("nothing", 1, "nvshmem_init: it needs a GPU, and there is none: ", env=hidden)
+        self.assert_ends(
+            "nothing", 1, "nvshmem_init: it needs a GPU, and there is none: ", env=hidden
+        )
 
     def test_a_call_before_the_start(self):
         self.assert_ends("early", 1, "nvshmem_barrier_all was called before nvshmem_init")
@@ -82,7 +84,9 @@ class Setup(Case, jobs.GpuCase):
     def test_a_full_heap(self):
         limit = {"NVSHMEM_SYMMETRIC_SIZE": "50M"}
         message = "nvshmem_malloc returns null for 20971520 bytes: .* raise NVSHMEM_SYMMETRIC_SIZE"
-        self.assert_ends("full_heap", 0, f"(2 blocks, then a small one\n){{2}}.*{message}", env=limit)
+        self.assert_ends(
+            "full_heap", 0, f"(2 blocks, then a small one\n){{2}}.*{message}", env=limit
+        )
         message = r"nvshmem_malloc returns null for \d+ bytes: the GPU of PE \d is full"
         if len(jobs.info()["gpus"]) == 1:
             self.assert_ends("full_gpu", 0, f"(0 blocks, then a small one\n){{2}}.*{message}")

@@ -51,26 +51,27 @@ class symmetric {
 
 // Where a call is made.
 enum class place : std::uint8_t { host, stream, thread, warp, block };
-inline constexpr place places[] = {place::host, place::stream, place::thread, place::warp, place::block};
+inline constexpr place places[] = {place::host, place::stream, place::thread, place::warp,
+                                   place::block};
 
 inline void PrintTo(place where, std::ostream* out) {  // NOLINT(readability-identifier-naming)
   *out << std::array{"host", "stream", "thread", "warp", "block"}[static_cast<std::size_t>(where)];
 }
 
 // Defines a type that stands for the five forms of a call.
-#define TALLY_TEST_FORMS(stem)                                         \
-  struct stem {                                                        \
-    template <class... Given>                                          \
-    static void on_host(place where, Given... given) {                 \
-      if (where == place::host) nvshmem_##stem(given...);              \
+#define TALLY_TEST_FORMS(stem)                                                    \
+  struct stem {                                                                   \
+    template <class... Given>                                                     \
+    static void on_host(place where, Given... given) {                            \
+      if (where == place::host) nvshmem_##stem(given...);                         \
       if (where == place::stream) nvshmemx_##stem##_on_stream(given..., nullptr); \
-    }                                                                  \
-    template <class... Given>                                          \
-    __device__ static void in_kernel(place where, Given... given) {    \
-      if (where == place::thread) nvshmem_##stem(given...);            \
-      if (where == place::warp) nvshmemx_##stem##_warp(given...);      \
-      if (where == place::block) nvshmemx_##stem##_block(given...);    \
-    }                                                                  \
+    }                                                                             \
+    template <class... Given>                                                     \
+    __device__ static void in_kernel(place where, Given... given) {               \
+      if (where == place::thread) nvshmem_##stem(given...);                       \
+      if (where == place::warp) nvshmemx_##stem##_warp(given...);                 \
+      if (where == place::block) nvshmemx_##stem##_block(given...);               \
+    }                                                                             \
   }
 
 // The block has the most threads that there can be, and the warp is a short one after a whole one.

@@ -37,7 +37,8 @@ void crash() { (void)std::raise(SIGKILL); }
 void allocate_until_full(std::size_t size) {
   int blocks = 0;
   while (nvshmem_malloc(size) != nullptr) ++blocks;
-  std::printf("%d blocks, then %s\n", blocks, nvshmem_malloc(8) != nullptr ? "a small one" : "none");
+  std::printf("%d blocks, then %s\n", blocks,
+              nvshmem_malloc(8) != nullptr ? "a small one" : "none");
 }
 
 }  // namespace
@@ -73,21 +74,26 @@ int main(int /*argc*/, char** argv) {
       {"host_sum", [&] { nvshmem_int_sum_reduce(NVSHMEM_TEAM_WORLD, words, own, 1); }},
       {"exit", [&] { wait_for_leaver(leave_quietly, wait_in_kernel); }},
       {"crash", [&] { wait_for_leaver(crash, wait_in_kernel); }},
-      {"exit_barrier", [] { wait_for_leaver(leave_quietly, [] { barrier<<<1, 32>>>(NVSHMEM_TEAM_WORLD); }); }},
-      {"exit_stream", [] { wait_for_leaver(leave_quietly, [] { nvshmemx_barrier_all_on_stream(nullptr); }); }},
+      {"exit_barrier",
+       [] { wait_for_leaver(leave_quietly, [] { barrier<<<1, 32>>>(NVSHMEM_TEAM_WORLD); }); }},
+      {"exit_stream",
+       [] { wait_for_leaver(leave_quietly, [] { nvshmemx_barrier_all_on_stream(nullptr); }); }},
       {"deadlock", wait_in_kernel},
       {"full_heap", [] { allocate_until_full(20 << 20); }},
-      {"full_gpu", [] {
+      {"full_gpu",
+       [] {
          std::size_t unused = 0;
          std::size_t all = 0;
          if (cudaMemGetInfo(&unused, &all) == cudaSuccess) allocate_until_full(all / 5 * 3);
        }},
-      {"again", [] {
+      {"again",
+       [] {
          nvshmem_finalize();
          nvshmem_init();
          sum<<<1, 1>>>(static_cast<int*>(nvshmem_calloc(1, sizeof(int))), 1);
        }},
-      {"late", [&] {
+      {"late",
+       [&] {
          nvshmem_finalize();
          put<<<1, 1>>>(words, 0);
        }},

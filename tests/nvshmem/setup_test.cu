@@ -20,7 +20,9 @@ TEST(heap, grows_and_keeps_what_it_holds) {
 }
 
 TEST(heap, aligns_clears_and_refuses) {
-  { const symmetric<long> dirty(marks_of(me(), 1000)); }
+  {
+    const symmetric<long> dirty(marks_of(me(), 1000));
+  }
   const symmetric<long> clean(1000);
   EXPECT_THAT(clean.values(), Each(0));
   void* const aligned = nvshmem_align(1 << 20, 8);
@@ -47,14 +49,15 @@ struct each_query {
 
 TEST(teams, answer_the_host_and_a_kernel_alike) {
   nvshmem_team_t odd = NVSHMEM_TEAM_WORLD;
-  const int status = nvshmem_team_split_strided(NVSHMEM_TEAM_WORLD, 1, 2, pes() / 2, nullptr, 0, &odd);
+  const int status =
+      nvshmem_team_split_strided(NVSHMEM_TEAM_WORLD, 1, 2, pes() / 2, nullptr, 0, &odd);
   EXPECT_EQ(status == 0, pes() > 1);
   const bool is_in = me() % 2 == 1;
   for (const place where : {place::host, place::thread}) {
     const results out(7);
     run<each_query>(where, odd, out.data());
-    EXPECT_THAT(out.values(), ElementsAre(me(), pes(), is_in ? me() / 2 : -1, is_in ? pes() / 2 : -1,
-                                          is_in ? 1 : -1, -1, 0));
+    EXPECT_THAT(out.values(), ElementsAre(me(), pes(), is_in ? me() / 2 : -1,
+                                          is_in ? pes() / 2 : -1, is_in ? 1 : -1, -1, 0));
   }
   nvshmem_team_destroy(odd);
 }
@@ -93,8 +96,7 @@ TEST(pointers, reach_exactly_the_pes_of_this_machine) {
 TEST(host_threads, make_calls_at_once) {
   const symmetric<int> counter;
   {
-    const std::jthread waiting(
-        [&] { nvshmem_int_wait_until(counter.data(), NVSHMEM_CMP_EQ, 20); });
+    const std::jthread waiting([&] { nvshmem_int_wait_until(counter.data(), NVSHMEM_CMP_EQ, 20); });
     const auto add = [&] {
       for (int k = 0; k < 10; ++k) nvshmem_int_atomic_inc(counter.data(), next());
     };

@@ -190,7 +190,8 @@ struct each_test {
     out[7] = static_cast<long>(
         nvshmem_short_wait_until_some_vector(ivars, 3, indices, nullptr, NVSHMEM_CMP_LE, values));
     out[8] = static_cast<long>(indices[1]);
-    out[9] = static_cast<long>(nvshmem_short_test_some(ivars, 3, indices, status, NVSHMEM_CMP_EQ, 5));
+    out[9] =
+        static_cast<long>(nvshmem_short_test_some(ivars, 3, indices, status, NVSHMEM_CMP_EQ, 5));
   }
 };
 

@@ -6,7 +6,9 @@
 
 namespace {
 
-__global__ void add_up(int* number) { nvshmem_int_sum_reduce(NVSHMEM_TEAM_WORLD, number, number, 1); }
+__global__ void add_up(int* number) {
+  nvshmem_int_sum_reduce(NVSHMEM_TEAM_WORLD, number, number, 1);
+}
 
 }  // namespace
 

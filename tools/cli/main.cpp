@@ -76,8 +76,8 @@ std::vector<std::string> take_command(std::vector<std::string>& arguments) {
   auto word = arguments.begin() + 1;
   for (; word != arguments.end() && word->starts_with('-') && *word != "--"; ++word) {
     if (*word == "-np" || *word == "-ppn") word->insert(0, "-");
-    const bool has_value =
-        *word == "-n" || *word == "--np" || *word == "--ppn" || *word == "--heap" || *word == "--timeout";
+    const bool has_value = *word == "-n" || *word == "--np" || *word == "--ppn" ||
+                           *word == "--heap" || *word == "--timeout";
     if (has_value && word + 1 != arguments.end()) ++word;
   }
   std::vector command(word != arguments.end() && *word == "--" ? word + 1 : word, arguments.end());

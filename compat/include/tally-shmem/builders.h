@@ -38,22 +38,22 @@ TALLY_SHMEM_INLINE transfer signalled(transfer plain, uint64_t* sig_addr, uint64
   return plain;
 }
 
-#define TALLY_SHMEM_BUILD_TRANSFERS(op, is_put)                                                    \
-  TALLY_SHMEM_INLINE transfer on_##op(origin in, void* dest, const void* source, size_t nelems,    \
-                                      int pe) {                                                    \
-    return moving(in, is_put, true, dest, source, nelems, pe);                                     \
-  }                                                                                                \
-  TALLY_SHMEM_INLINE transfer on_##op##_nbi(origin in, void* dest, const void* source,             \
-                                            size_t nelems, int pe) {                               \
-    return moving(in, is_put, false, dest, source, nelems, pe);                                    \
-  }                                                                                                \
-  TALLY_SHMEM_INLINE transfer on_ib##op(origin in, void* dest, const void* source, ptrdiff_t dst,  \
-                                        ptrdiff_t sst, size_t bsize, size_t nblocks, int pe) {     \
-    return strided(on_##op(in, dest, source, nblocks, pe), dst, sst, bsize);                       \
-  }                                                                                                \
-  TALLY_SHMEM_INLINE transfer on_i##op(origin in, void* dest, const void* source, ptrdiff_t dst,   \
-                                       ptrdiff_t sst, size_t nelems, int pe) {                     \
-    return on_ib##op(in, dest, source, dst, sst, 1, nelems, pe);                                   \
+#define TALLY_SHMEM_BUILD_TRANSFERS(op, is_put)                                                   \
+  TALLY_SHMEM_INLINE transfer on_##op(origin in, void* dest, const void* source, size_t nelems,   \
+                                      int pe) {                                                   \
+    return moving(in, is_put, true, dest, source, nelems, pe);                                    \
+  }                                                                                               \
+  TALLY_SHMEM_INLINE transfer on_##op##_nbi(origin in, void* dest, const void* source,            \
+                                            size_t nelems, int pe) {                              \
+    return moving(in, is_put, false, dest, source, nelems, pe);                                   \
+  }                                                                                               \
+  TALLY_SHMEM_INLINE transfer on_ib##op(origin in, void* dest, const void* source, ptrdiff_t dst, \
+                                        ptrdiff_t sst, size_t bsize, size_t nblocks, int pe) {    \
+    return strided(on_##op(in, dest, source, nblocks, pe), dst, sst, bsize);                      \
+  }                                                                                               \
+  TALLY_SHMEM_INLINE transfer on_i##op(origin in, void* dest, const void* source, ptrdiff_t dst,  \
+                                       ptrdiff_t sst, size_t nelems, int pe) {                    \
+    return on_ib##op(in, dest, source, dst, sst, 1, nelems, pe);                                  \
   }
 TALLY_SHMEM_BUILD_TRANSFERS(put, true)
 TALLY_SHMEM_BUILD_TRANSFERS(get, false)
@@ -130,8 +130,8 @@ template <class T>
 TALLY_SHMEM_INLINE watch watching(origin in, watch::goal wants, bool waits, const T* ivars,
                                   size_t nelems, size_t* indices, const int* status, int cmp,
                                   T value) {
-  return {in,     wants, waits,          std::is_signed<T>::value, ivars, nelems, indices,
-          status, cmp,   bits_of(value), false,                    nullptr};
+  return {in,      wants,  waits, std::is_signed<T>::value, ivars, nelems,
+          indices, status, cmp,   bits_of(value),           false, nullptr};
 }
 
 template <class T>
@@ -144,18 +144,18 @@ TALLY_SHMEM_INLINE watch watching(origin in, watch::goal wants, bool waits, cons
   return command;
 }
 
-#define TALLY_SHMEM_BUILD_WATCHES(name, suffix, waits)                                             \
-  template <class T, class... Rest>                                                                \
-  TALLY_SHMEM_INLINE watch on##name##_all##suffix(origin in, T* ivars, size_t n, Rest... rest) {   \
-    return watching(in, watch::goal::all, waits, ivars, n, nullptr, rest...);                      \
-  }                                                                                                \
-  template <class T, class... Rest>                                                                \
-  TALLY_SHMEM_INLINE watch on##name##_any##suffix(origin in, T* ivars, size_t n, Rest... rest) {   \
-    return watching(in, watch::goal::any, waits, ivars, n, nullptr, rest...);                      \
-  }                                                                                                \
-  template <class T, class... Rest>                                                                \
-  TALLY_SHMEM_INLINE watch on##name##_some##suffix(origin in, T* ivars, size_t n, Rest... rest) {  \
-    return watching(in, watch::goal::some, waits, ivars, n, rest...);                              \
+#define TALLY_SHMEM_BUILD_WATCHES(name, suffix, waits)                                            \
+  template <class T, class... Rest>                                                               \
+  TALLY_SHMEM_INLINE watch on##name##_all##suffix(origin in, T* ivars, size_t n, Rest... rest) {  \
+    return watching(in, watch::goal::all, waits, ivars, n, nullptr, rest...);                     \
+  }                                                                                               \
+  template <class T, class... Rest>                                                               \
+  TALLY_SHMEM_INLINE watch on##name##_any##suffix(origin in, T* ivars, size_t n, Rest... rest) {  \
+    return watching(in, watch::goal::any, waits, ivars, n, nullptr, rest...);                     \
+  }                                                                                               \
+  template <class T, class... Rest>                                                               \
+  TALLY_SHMEM_INLINE watch on##name##_some##suffix(origin in, T* ivars, size_t n, Rest... rest) { \
+    return watching(in, watch::goal::some, waits, ivars, n, rest...);                             \
   }
 TALLY_SHMEM_BUILD_WATCHES(_wait_until, , true)
 TALLY_SHMEM_BUILD_WATCHES(_wait_until, _vector, true)
@@ -210,14 +210,14 @@ TALLY_SHMEM_INLINE collective on_alltoalls(origin in, int team, void* dest, cons
   return command;
 }
 
-#define TALLY_SHMEM_BUILD_REDUCTION(name, what, operation)                              \
-  template <class T>                                                                    \
-  TALLY_SHMEM_INLINE collective on##name(origin in, int team, T* dest, const T* source, \
-                                         size_t nreduce) {                              \
+#define TALLY_SHMEM_BUILD_REDUCTION(name, what, operation)                               \
+  template <class T>                                                                     \
+  TALLY_SHMEM_INLINE collective on##name(origin in, int team, T* dest, const T* source,  \
+                                         size_t nreduce) {                               \
     collective command = among(in, collective::kind::what, team, dest, source, nreduce); \
-    command.op = reduce_op::operation;                                                  \
-    command.numbers = kind_of<T>::value;                                                \
-    return command;                                                                     \
+    command.op = reduce_op::operation;                                                   \
+    command.numbers = kind_of<T>::value;                                                 \
+    return command;                                                                      \
   }
 #define TALLY_SHMEM_BUILD_REDUCTIONS(name, operation)           \
   TALLY_SHMEM_BUILD_REDUCTION(name##_reduce, reduce, operation) \

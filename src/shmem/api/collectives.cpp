@@ -63,11 +63,11 @@ void on_barrier(site in, auto... set) { barrier(in, members_of(in, set...)); }
 void on_sync(site in, auto... set) { synchronize(in, members_of(in, set...)); }
 
 template <reduce_op Op>
-constexpr auto on_team =
-    []<class T>(site in, shmem_team_t team, T* dest, const T* source, size_t nreduce) {
-      reduce(in, members_of(in, team), {dest, source}, nreduce, {Op, tally_shmem::kind_of<T>::value});
-      return 0;
-    };
+constexpr auto on_team = []<class T>(site in, shmem_team_t team, T* dest, const T* source,
+                                     size_t nreduce) {
+  reduce(in, members_of(in, team), {dest, source}, nreduce, {Op, tally_shmem::kind_of<T>::value});
+  return 0;
+};
 
 template <reduce_op Op>
 constexpr auto on_set = []<class T>(site in, T* dest, const T* source, int nreduce, int start,

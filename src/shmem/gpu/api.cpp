@@ -81,10 +81,11 @@ int nvshmemx_init_attr(unsigned int flags, nvshmemx_init_attr_t* attributes) try
   } else if (has_id) {
     const group& all = world_group();
     if (attributes->myrank != all.rank() || attributes->nranks != all.size()) {
-      throw std::invalid_argument(fmt::format(
-          "this process is to be PE {} of {}, and its launcher made it {} of {}: a unique id serves "
-          "only for the launcher's own PEs, so use an MPI communicator for any others",
-          attributes->myrank, attributes->nranks, all.rank(), all.size()));
+      throw std::invalid_argument(
+          fmt::format("this process is to be PE {} of {}, and its launcher made it {} of {}: a "
+                      "unique id serves "
+                      "only for the launcher's own PEs, so use an MPI communicator for any others",
+                      attributes->myrank, attributes->nranks, all.rank(), all.size()));
     }
   }
   start_nvshmem("nvshmemx_init_attr", NVSHMEM_THREAD_SERIALIZED);
@@ -118,18 +119,22 @@ void* nvshmem_calloc(size_t count, size_t size) {
 }
 
 void* nvshmem_align(size_t alignment, size_t size) {
-  return allocate({"nvshmem_align", {{{"alignment", alignment}, {"size", size}}}}, size, alignment, false);
+  return allocate({"nvshmem_align", {{{"alignment", alignment}, {"size", size}}}}, size, alignment,
+                  false);
 }
 
 void nvshmem_free(void* ptr) {
   if (ptr == nullptr || is_exiting()) return;
   const nvshmem_call from("nvshmem_free");
   gpu_pe* const gpu = from.gpu();
-  const std::size_t offset =
-      gpu != nullptr ? std::bit_cast<std::size_t>(ptr) - std::bit_cast<std::size_t>(gpu->state().heap) : 0;
+  const std::size_t offset = gpu != nullptr ? std::bit_cast<std::size_t>(ptr) -
+                                                  std::bit_cast<std::size_t>(gpu->state().heap)
+                                            : 0;
   if (gpu == nullptr || !gpu->blocks().size_of(offset)) {
-    refuse(from.in(), fmt::format("ptr = {} is no block of the symmetric heap: it was freed before, "
-                                  "or did not come from nvshmem_malloc", ptr));
+    refuse(from.in(),
+           fmt::format("ptr = {} is no block of the symmetric heap: it was freed before, "
+                       "or did not come from nvshmem_malloc",
+                       ptr));
   }
   meet_on_host(from, running->teams.world(), {from.name(), {{{"offset of ptr", offset}}}});
   gpu->blocks().free(offset);
@@ -159,9 +164,9 @@ int nvshmem_team_split_2d(nvshmem_team_t parent_team, int xrange,
                           long yaxis_mask, nvshmem_team_t* yaxis_team) {
   const nvshmem_call from("nvshmem_team_split_2d");
   if (parent_team == NVSHMEM_TEAM_WORLD) from.settle_on_gpus();
-  const int status = from.teams().split_2d(from.in(), parent_team, xrange,
-                                           {xaxis_config, xaxis_mask, xaxis_team},
-                                           {yaxis_config, yaxis_mask, yaxis_team});
+  const int status =
+      from.teams().split_2d(from.in(), parent_team, xrange, {xaxis_config, xaxis_mask, xaxis_team},
+                            {yaxis_config, yaxis_mask, yaxis_team});
   return announce(from, status, parent_team, {xaxis_team, yaxis_team});
 }
 
@@ -218,13 +223,16 @@ void prepare_launch(const char* name) {
 void explain_grid(const char* name, uint64_t blocks, int most) {
   const std::string cause =
       most == 0 ? "not one such block fits on the GPU: use fewer threads, or less shared memory"
-                : fmt::format("only {} of its {} blocks can run at once, so one could wait for "
-                              "another that never starts: use no more than that", most, blocks);
+                : fmt::format(
+                      "only {} of its {} blocks can run at once, so one could wait for "
+                      "another that never starts: use no more than that",
+                      most, blocks);
   explain_launch(name, cause.c_str());
 }
 
 void explain_launch(const char* name, const char* cause) {
-  tell_user(fmt::format("PE {}: {} refuses the kernel: {}", job_ever_joined(name, "nvshmem_init").pe(), name, cause));
+  tell_user(fmt::format("PE {}: {} refuses the kernel: {}",
+                        job_ever_joined(name, "nvshmem_init").pe(), name, cause));
 }
 
 }  // namespace tally_shmem::gpu

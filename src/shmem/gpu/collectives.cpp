@@ -15,8 +15,9 @@ void queue_data(const gpu_pe& gpu, const collective& c, const group& members, cu
   const auto is_near = [](int pe) { return running->pes.slot_of(pe) >= 0; };
   const std::size_t bytes = device::times(c.count, c.in.width);
   const std::size_t bytes_each = is_reduction(c) ? c.in.width : 16;
-  launch_data(c, std::ranges::all_of(members.members(), is_near) ? gpu.blocks_for(bytes, bytes_each) : 1,
-              stream);
+  launch_data(
+      c, std::ranges::all_of(members.members(), is_near) ? gpu.blocks_for(bytes, bytes_each) : 1,
+      stream);
 }
 
 void queue_collective(gpu_pe& gpu, const collective& c, const group& members, cudaStream_t stream) {
@@ -35,7 +36,8 @@ void queue_collective(gpu_pe& gpu, const collective& c, const group& members, cu
 
 // The host has no arithmetic for 16-bit floating-point numbers.
 bool is_short_reduction(const collective& c, const group& members) {
-  const bool is_integer = c.numbers == number_kind::signed_integer || c.numbers == number_kind::unsigned_integer;
+  const bool is_integer =
+      c.numbers == number_kind::signed_integer || c.numbers == number_kind::unsigned_integer;
   return c.what == collective::kind::reduce && (is_integer || c.in.width > 2) && c.count > 0 &&
          device::times(c.count, c.in.width * members.members().size()) <= lanes::buffer_bytes;
 }
@@ -51,7 +53,8 @@ void reduce_on_host(gpu_pe& gpu, const collective& c, group& members, const call
   std::vector<const std::byte*> parts;
   for (const byte_view part : members.gather(what, data)) parts.push_back(part.data());
   reduce_parts({c.op, c.numbers}, c.in.width, parts, data);
-  lane.copy_now(c.dest, data.data(), data.size());
+  if (!queue_store(c.dest, data, lane.stream())) lane.copy(c.dest, data.data(), data.size());
+  lane.finish();
 }
 
 void run_on_host(const nvshmem_call& from, const collective& c, group& members) {

@@ -76,7 +76,8 @@ void tally_shmem::gpu::add_copy(copy_finder find) {
   try {
     tally::detail::shmem::write_copies();
   } catch (const std::exception& error) {
-    tally::detail::fail_here(std::string("while a library with NVSHMEM kernels loads: ") + error.what());
+    tally::detail::fail_here(std::string("while a library with NVSHMEM kernels loads: ") +
+                             error.what());
   }
 }
 

@@ -11,7 +11,8 @@ namespace tally::detail::shmem {
 using kind = device::message_header::kind;
 
 errands::errands(device::front_desk& desk, CUcontext context)
-    : desk_(&desk), launcher_(background_thread([this, context] { launch_while_needed(context); })) {}
+    : desk_(&desk),
+      launcher_(background_thread([this, context] { launch_while_needed(context); })) {}
 
 errands::~errands() {
   {
@@ -34,8 +35,15 @@ void errands::await(device::word count) const {
 device::message& errands::next(kind what, location at, std::ptrdiff_t stride, elements all) {
   if (posted_ >= device::ring_size) await(posted_ - device::ring_size + 1);
   device::message& errand = desk_->errands[posted_ % device::ring_size];
-  errand.header = {what, {}, -1, static_cast<std::uint32_t>(all.count),
-                   static_cast<std::uint32_t>(all.width), at, stride, 0, 0};
+  errand.header = {what,
+                   {},
+                   -1,
+                   static_cast<std::uint32_t>(all.count),
+                   static_cast<std::uint32_t>(all.width),
+                   at,
+                   stride,
+                   0,
+                   0};
   return errand;
 }
 

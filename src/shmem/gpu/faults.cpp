@@ -42,7 +42,8 @@ std::string text_of(const device::fault_report& report, const device::state& own
              "with TALLY_SHARED_MEMORY=0, which has the PEs send messages";
     case fault::different_calls:
       return fmt::format(
-          "PE {} made a different collective call, or gave it other sizes or addresses", report.value);
+          "PE {} made a different collective call, or gave it other sizes or addresses",
+          report.value);
     default:
       break;
   }
@@ -50,7 +51,8 @@ std::string text_of(const device::fault_report& report, const device::state& own
     return pointer + " is not in the symmetric heap: use memory from nvshmem_malloc";
   }
   if (report.limit >= device::too_many) return "it covers more than memory holds, from " + pointer;
-  return fmt::format("{} bytes from {} run past the end of the symmetric heap", report.limit, pointer);
+  return fmt::format("{} bytes from {} run past the end of the symmetric heap", report.limit,
+                     pointer);
 }
 
 }  // namespace
@@ -64,7 +66,8 @@ void require_symmetric(const tally_shmem::origin& in, const char* argument, cons
                        std::size_t count, const device::state& own) {
   const std::size_t bytes = device::times(count, in.width);
   if (bytes == 0 || own.holds(address, bytes)) return;
-  device::fault_report report{fault::outside_heap, {}, {}, std::bit_cast<std::int64_t>(address), bytes};
+  device::fault_report report{
+      fault::outside_heap, {}, {}, std::bit_cast<std::int64_t>(address), bytes};
   std::string_view(in.name).copy(report.call, device::name_bytes - 1);
   std::string_view(argument).copy(report.argument, device::name_bytes - 1);
   fail_for(report, own);

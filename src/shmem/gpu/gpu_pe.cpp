@@ -37,7 +37,9 @@ struct table_layout {
 
   explicit table_layout(const job& all) {
     const auto pes = static_cast<std::size_t>(all.size());
-    const auto after = [](std::size_t start, std::size_t bytes) { return round_up(start + bytes, 256); };
+    const auto after = [](std::size_t start, std::size_t bytes) {
+      return round_up(start + bytes, 256);
+    };
     peers = after(0, sizeof(device::ledger));
     members = after(peers, pes * sizeof(device::peer));
     flags = after(members, most_teams * pes * sizeof(int));
@@ -48,7 +50,9 @@ struct table_layout {
   }
 };
 
-bool is_same(const cudaUUID_t& a, const cudaUUID_t& b) { return std::ranges::equal(a.bytes, b.bytes); }
+bool is_same(const cudaUUID_t& a, const cudaUUID_t& b) {
+  return std::ranges::equal(a.bytes, b.bytes);
+}
 
 // A GPU that this process cannot see is taken to have none.
 bool has_atomics_with(int device, const cudaUUID_t& other) {
@@ -57,7 +61,8 @@ bool has_atomics_with(int device, const cudaUUID_t& other) {
     check_cuda(cudaGetDeviceProperties(&properties, each.device), "reading its properties");
     if (!is_same(properties.uuid, other)) continue;
     int answer = 0;
-    check_cuda(cudaDeviceGetP2PAttribute(&answer, cudaDevP2PAttrNativeAtomicSupported, device, each.device),
+    check_cuda(cudaDeviceGetP2PAttribute(&answer, cudaDevP2PAttrNativeAtomicSupported, device,
+                                         each.device),
                "reading its properties");
     return answer != 0;
   }
@@ -87,8 +92,9 @@ gpu_pe::survey gpu_pe::take_survey(const char* name) {
   for (int pe = 0; const offer& other : all) {
     found.heap_limit = std::min(found.heap_limit, other.heap_limit);
     distinct.emplace(other.gpu.bytes, sizeof(other.gpu.bytes));
-    found.takes_atomics.push_back(pes.slot_of(pe++) >= 0 && (is_same(other.gpu, properties.uuid) ||
-                                                             has_atomics_with(found.device, other.gpu)));
+    found.takes_atomics.push_back(
+        pes.slot_of(pe++) >= 0 &&
+        (is_same(other.gpu, properties.uuid) || has_atomics_with(found.device, other.gpu)));
   }
   found.some_share = distinct.size() < all.size();
   return found;
@@ -165,8 +171,8 @@ void gpu_pe::describe_peers() {
   state_.spacing = memory_.spacing();
   state_.first_close = first;
   state_.close_count = static_cast<std::uint32_t>(last - first);
-  const bool all_take_atomics =
-      std::all_of(peers.begin() + first, peers.begin() + last, std::mem_fn(&device::peer::has_atomics));
+  const bool all_take_atomics = std::all_of(peers.begin() + first, peers.begin() + last,
+                                            std::mem_fn(&device::peer::has_atomics));
   state_.atomic_count = all_take_atomics ? state_.close_count : 0;
   state_.pe = pes.pe();
   state_.pes = pes.size();
@@ -190,7 +196,8 @@ std::uint32_t* gpu_pe::stream_flags(int team) const {
 
 unsigned gpu_pe::blocks_for(std::size_t bytes, std::size_t bytes_each) const {
   const auto most = static_cast<std::size_t>(facts_.processors) * 8;
-  return static_cast<unsigned>(std::clamp<std::size_t>(bytes / bytes_each / block_threads, 1, most));
+  return static_cast<unsigned>(
+      std::clamp<std::size_t>(bytes / bytes_each / block_threads, 1, most));
 }
 
 void gpu_pe::describe_team(int team, const group* members) {
@@ -213,8 +220,10 @@ void gpu_pe::describe_team(int team, const group* members) {
 void gpu_pe::explain_null(const char* name, std::size_t size, std::optional<int> full_pe) {
   if (std::exchange(has_explained_, true) || state_.pe != 0) return;
   const std::string cause =
-      full_pe ? fmt::format("the GPU of PE {} is full, with {} in each PE's symmetric heap; PEs that "
-                            "share a GPU share its memory", *full_pe, state_.heap_size)
+      full_pe ? fmt::format(
+                    "the GPU of PE {} is full, with {} in each PE's symmetric heap; PEs that "
+                    "share a GPU share its memory",
+                    *full_pe, state_.heap_size)
               : fmt::format("the symmetric heap can have {}, and its largest free block {}; {}",
                             facts_.heap_limit, blocks_.largest_gap(),
                             facts_.is_limit_set
@@ -225,7 +234,8 @@ void gpu_pe::explain_null(const char* name, std::size_t size, std::optional<int>
 
 char* gpu_pe::allocate(const char* name, std::size_t size, std::size_t alignment) {
   if (alignment > mapped_memory::page) return nullptr;
-  const std::optional<std::size_t> offset = blocks_.allocate(size, std::max(alignment, least_alignment));
+  const std::optional<std::size_t> offset =
+      blocks_.allocate(size, std::max(alignment, least_alignment));
   if (!offset) {
     explain_null(name, size, std::nullopt);
     return nullptr;
@@ -259,7 +269,9 @@ void gpu_pe::let_default_stream_finish() {
   const device::word beat = attendant_.last_beat();
   while (may_ask && cudaStreamQuery(cudaStreamLegacy) == cudaErrorNotReady) {
     if (clock::now() > limit) default_stream_is_stuck_ = true;
-    if (default_stream_is_stuck_ || attendant_.last_beat() != beat || attendant_.is_stream_held_long()) return;
+    if (default_stream_is_stuck_ || attendant_.last_beat() != beat ||
+        attendant_.is_stream_held_long())
+      return;
     std::this_thread::yield();
   }
   default_stream_is_stuck_ = false;

@@ -30,7 +30,8 @@ struct named {
 
 __device__ device::crew all_threads() {
   if (gridDim.x == 1) return device::this_block();
-  return {device::crew::scope::grid, (blockIdx.x * blockDim.x) + threadIdx.x, gridDim.x * blockDim.x};
+  return {device::crew::scope::grid, (blockIdx.x * blockDim.x) + threadIdx.x,
+          gridDim.x * blockDim.x};
 }
 
 template <class Command>

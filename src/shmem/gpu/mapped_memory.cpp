@@ -58,7 +58,9 @@ class mapped_memory::allocation {
 };
 
 mapped_memory::mapped_memory(const char* name, group& near, int device, std::size_t most)
-    : near_(&near), spacing_(round_up(most, page)), ports_(near.gather_values({name}, port_.where())) {
+    : near_(&near),
+      spacing_(round_up(most, page)),
+      ports_(near.gather_values({name}, port_.where())) {
   kind_.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   kind_.location = {CU_MEM_LOCATION_TYPE_DEVICE, device};
   kind_.requestedHandleTypes = near.size() > 1 ? as_file : CU_MEM_HANDLE_TYPE_NONE;
@@ -72,7 +74,9 @@ mapped_memory::~mapped_memory() {
   driver().unreserve(base_, spacing_ * ports_.size());
 }
 
-char* mapped_memory::start() const { return std::bit_cast<char*>(base_) + near_->rank() * spacing(); }
+char* mapped_memory::start() const {
+  return std::bit_cast<char*>(base_) + near_->rank() * spacing();
+}
 
 void mapped_memory::map(const allocation& part, int slot, std::size_t bytes) {
   const CUdeviceptr address = base_ + (static_cast<std::size_t>(slot) * spacing_) + size_;
@@ -93,9 +97,8 @@ void mapped_memory::map_peers(const char* name, const allocation& mine, std::siz
     const std::size_t from = (own + count - step) % count;
     for_peer(near_->members()[to], [&] { port_.send(file, ports_[to]); });
     near_->barrier({name});
-    for_peer(near_->members()[from], [&] {
-      map(allocation(port_.receive(ports_[from])), static_cast<int>(from), bytes);
-    });
+    for_peer(near_->members()[from],
+             [&] { map(allocation(port_.receive(ports_[from])), static_cast<int>(from), bytes); });
     near_->barrier({name});
   }
 }

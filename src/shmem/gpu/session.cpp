@@ -50,7 +50,8 @@ nvshmem_session* current_session() { return running != nullptr ? session : nullp
 
 nvshmem_call::nvshmem_call(const char* name) : entry_(1, name), session_(current_session()) {
   if (session_ != nullptr) return;
-  fail_here(fmt::format("{} was called {}", name, session != nullptr ? when_not_running() : why_none));
+  fail_here(
+      fmt::format("{} was called {}", name, session != nullptr ? when_not_running() : why_none));
 }
 
 void nvshmem_call::settle_on_gpus() const {
@@ -70,7 +71,8 @@ void nvshmem_call::settle_on_gpus() const {
 
 void nvshmem_call::settle_if_chosen() const {
   if (gpu() != nullptr) return;
-  const bool has_chosen = guarded([] { return gpus().size() == 1 || current_context() != nullptr; });
+  const bool has_chosen =
+      guarded([] { return gpus().size() == 1 || current_context() != nullptr; });
   const std::vector<int> all = running->teams.world().gather_values({name()}, has_chosen ? 1 : 0);
   if (std::ranges::min(all) == 1) settle_on_gpus();
 }

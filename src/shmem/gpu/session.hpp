@@ -41,7 +41,8 @@ class nvshmem_call {
   auto on_gpu(const Work& work) const {
     if (gpu() == nullptr) refuse(in(), "the PEs have no GPUs yet: call nvshmem_malloc first");
     return guarded([&] {
-      if (!gpu()->has_its_context()) refuse(in(), "cudaDeviceReset has destroyed the symmetric heap");
+      if (!gpu()->has_its_context())
+        refuse(in(), "cudaDeviceReset has destroyed the symmetric heap");
       const context_scope scope(gpu()->context());
       catch_up_on_copies();
       return work(*gpu());

@@ -10,7 +10,8 @@ class batch {
   template <class Word>
   void wait(const Word* address, CUstreamWaitValue_flags rule, std::uint64_t value) {
     auto& step = steps_.emplace_back().waitValue;
-    step.operation = sizeof(Word) == 8 ? CU_STREAM_MEM_OP_WAIT_VALUE_64 : CU_STREAM_MEM_OP_WAIT_VALUE_32;
+    step.operation =
+        sizeof(Word) == 8 ? CU_STREAM_MEM_OP_WAIT_VALUE_64 : CU_STREAM_MEM_OP_WAIT_VALUE_32;
     step.address = std::bit_cast<CUdeviceptr>(address);
     step.value64 = value;
     step.flags = rule;
@@ -20,7 +21,8 @@ class batch {
   template <class Word>
   void write(Word* address, std::uint64_t value) {
     auto& step = steps_.emplace_back().writeValue;
-    step.operation = sizeof(Word) == 8 ? CU_STREAM_MEM_OP_WRITE_VALUE_64 : CU_STREAM_MEM_OP_WRITE_VALUE_32;
+    step.operation =
+        sizeof(Word) == 8 ? CU_STREAM_MEM_OP_WRITE_VALUE_64 : CU_STREAM_MEM_OP_WRITE_VALUE_32;
     step.address = std::bit_cast<CUdeviceptr>(address);
     step.value64 = value;
   }
@@ -95,10 +97,23 @@ bool queue_wait(gpu_pe& gpu, const tally_shmem::watch& command, cudaStream_t str
   return true;
 }
 
-void queue_store(void* address, std::uint64_t value, cudaStream_t stream) {
+bool queue_store(void* to, byte_view bytes, cudaStream_t stream) {
+  constexpr std::size_t most_bytes = 128;
+  const std::size_t low_bits = std::bit_cast<std::size_t>(to) | bytes.size();
+  if (low_bits % 4 != 0 || bytes.size() > most_bytes) return false;
+  const std::size_t width = low_bits % 8 == 0 ? 8 : 4;
   batch steps;
-  steps.write(static_cast<std::uint64_t*>(address), value);
+  for (std::size_t k = 0; k < bytes.size() / width; ++k) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[k * width], width);
+    if (width == 8) {
+      steps.write(static_cast<std::uint64_t*>(to) + k, word);
+    } else {
+      steps.write(static_cast<std::uint32_t*>(to) + k, word);
+    }
+  }
   steps.queue(stream);
+  return true;
 }
 
 }  // namespace tally::detail::shmem

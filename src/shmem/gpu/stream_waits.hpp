@@ -1,5 +1,5 @@
-// Waits that hold a stream without running a kernel. Processes that share a GPU take turns on it,
-// and a kernel that waits keeps its whole turn of about 2 ms, where such a stream gives it up.
+// Waits and stores that a stream makes by itself. Processes that share a GPU take turns at running
+// kernels, and a kernel that waits keeps its whole turn of about 2 ms. These need no turn.
 #pragma once
 
 #include "shmem/gpu/gpu_pe.hpp"
@@ -18,6 +18,9 @@ void queue_barrier(gpu_pe& gpu, const char* name, int team, const group& members
 // Returns false, and queues nothing, for a wait that only a kernel can make.
 bool queue_wait(gpu_pe& gpu, const tally_shmem::watch& command, cudaStream_t stream);
 
-void queue_store(void* address, std::uint64_t value, cudaStream_t stream);
+// Stores a few aligned words, after all that the stream has stored. Otherwise it returns false, and
+// queues nothing. CUDA makes a short copy to the GPU as it would run a kernel, which takes 200 us
+// where another process had the GPU last; on an H100 this takes 10.
+bool queue_store(void* to, byte_view bytes, cudaStream_t stream);
 
 }  // namespace tally::detail::shmem

@@ -1,6 +1,5 @@
-// Puts, gets, atomics and waits, from the host and on a stream. A copy engine does what it can, since
-// it works while kernels fill the GPU. A kernel does the rest, and reports any bad argument.
-
+// Puts, gets, atomics and waits, from the host and on a stream. A copy engine does what it can,
+// since it works while kernels fill the GPU. A kernel does the rest, and reports any bad argument.
 
 #include <bit>
 
@@ -58,7 +57,8 @@ void queue_data(const gpu_pe& gpu, tally_shmem::transfer c, cudaStream_t stream)
   }
   const std::ptrdiff_t stride = c.is_put ? c.source_stride : c.dest_stride;
   const bool may_be_valid = stride > 0 && bytes <= gpu.state().heap_size;
-  const stand_in own(local, may_be_valid ? device::extent_of(c.count, stride, c.in.width) : 0, stream);
+  const stand_in own(local, may_be_valid ? device::extent_of(c.count, stride, c.in.width) : 0,
+                     stream);
   if (c.is_put) {
     c.source = own.get();
   } else {
@@ -68,15 +68,23 @@ void queue_data(const gpu_pe& gpu, tally_shmem::transfer c, cudaStream_t stream)
   if (!c.is_put) own.copy_back();
 }
 
+// Null unless it is aligned, and on this machine.
+char* word_on_peer(const gpu_pe& gpu, const void* address, std::size_t width, int pe) {
+  return std::bit_cast<std::uintptr_t>(address) % width == 0 ? gpu.on_peer(address, width, pe)
+                                                             : nullptr;
+}
+
 void queue_signal(const gpu_pe& gpu, tally_shmem::transfer c, cudaStream_t stream) {
   c.count = 0;
-  char* const remote = gpu.on_peer(c.sig_addr, sizeof(c.signal), c.pe);
-  if (remote != nullptr && c.sig_op == tally_shmem::signal_set &&
-      std::bit_cast<std::uintptr_t>(remote) % sizeof(c.signal) == 0) {
-    queue_store(remote, c.signal, stream);
-  } else {
-    launch_transfer(c, 1, stream);
-  }
+  char* const remote = word_on_peer(gpu, c.sig_addr, sizeof(c.signal), c.pe);
+  const bool is_store = remote != nullptr && c.sig_op == tally_shmem::signal_set;
+  if (!is_store || !queue_store(remote, bytes_of(c.signal), stream)) launch_transfer(c, 1, stream);
+}
+
+bool queue_plain_store(const gpu_pe& gpu, const update& c, cudaStream_t stream) {
+  char* const remote = word_on_peer(gpu, c.target, c.in.width, c.pe);
+  return remote != nullptr && c.op == atomic_op::set &&
+         queue_store(remote, bytes_of(c.operand).first(c.in.width), stream);
 }
 
 void queue_transfer(const gpu_pe& gpu, const tally_shmem::transfer& c, cudaStream_t stream) {
@@ -94,13 +102,12 @@ std::uint64_t result_in(const lanes::lease& lane, std::size_t width) {
 std::uint64_t update_now(gpu_pe& gpu, update c) {
   const lanes::lease lane(gpu.host_lanes());
   const bool stores_result = std::exchange(c.stores_result, false);
-  char* const remote = gpu.on_peer(c.target, c.in.width, c.pe);
-  const bool is_plain = remote != nullptr && std::bit_cast<std::uintptr_t>(remote) % c.in.width == 0;
-  if (is_plain && c.op == atomic_op::read) {
+  char* const remote = word_on_peer(gpu, c.target, c.in.width, c.pe);
+  if (remote != nullptr && c.op == atomic_op::read) {
     lane.copy(lane.buffer(), remote, c.in.width);
-  } else if (is_plain && c.op == atomic_op::set) {
+  } else if (remote != nullptr && c.op == atomic_op::set) {
     std::memcpy(lane.buffer(), &c.operand, c.in.width);
-    lane.copy(remote, lane.buffer(), c.in.width);
+    if (!queue_plain_store(gpu, c, lane.stream())) lane.copy(remote, lane.buffer(), c.in.width);
   } else {
     launch(c, lane.result(), lane.stream());
   }
@@ -110,7 +117,8 @@ std::uint64_t update_now(gpu_pe& gpu, update c) {
 }
 
 void queue_watch(gpu_pe& gpu, tally_shmem::watch c, std::uint64_t* result, cudaStream_t stream) {
-  const std::size_t count = gpu.state().holds(c.ivars, device::times(c.count, c.in.width)) ? c.count : 0;
+  const std::size_t count =
+      gpu.state().holds(c.ivars, device::times(c.count, c.in.width)) ? c.count : 0;
   const stand_in status(c.status, count * sizeof(int), stream);
   const stand_in values(c.cmp_values, count * c.in.width, stream);
   const stand_in indices(c.indices, count * sizeof(std::size_t), stream);
@@ -154,10 +162,12 @@ uint64_t submit(const update& command, const cudaStream_t* stream) {
   if (command.stores_result) require_pointer(from.in(), {"fetch", command.fetch});
   return from.on_gpu([&](gpu_pe& gpu) -> uint64_t {
     if (stream != nullptr && !command.fetches) {
-      shmem::launch(command, nullptr, *stream);
+      if (!shmem::queue_plain_store(gpu, command, *stream))
+        shmem::launch(command, nullptr, *stream);
       return 0;
     }
-    if (stream != nullptr) tally::detail::check_cuda(cudaStreamSynchronize(*stream), "running the stream");
+    if (stream != nullptr)
+      tally::detail::check_cuda(cudaStreamSynchronize(*stream), "running the stream");
     return shmem::update_now(gpu, command);
   });
 }

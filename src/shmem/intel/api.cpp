@@ -58,7 +58,8 @@ int ishmem_team_split_2d(ishmem_team_t parent_team, int xrange,
                          ishmem_team_t* xaxis_team, const ishmem_team_config_t* yaxis_config,
                          long yaxis_mask, ishmem_team_t* yaxis_team) {
   const ishmem_call from = called("ishmem_team_split_2d");
-  return from.teams().split_2d(from.in(), parent_team, xrange, {xaxis_config, xaxis_mask, xaxis_team},
+  return from.teams().split_2d(from.in(), parent_team, xrange,
+                               {xaxis_config, xaxis_mask, xaxis_team},
                                {yaxis_config, yaxis_mask, yaxis_team});
 }
 

@@ -17,7 +17,8 @@ void move_runs(site in, const transfer& c) {
   for (std::ptrdiff_t k = 0; static_cast<std::size_t>(k) < c.count; ++k) {
     (c.is_put ? shmem::put : shmem::get)(
         in, static_cast<char*>(c.dest) + (k * c.dest_stride * width),
-        static_cast<const char*>(c.source) + (k * c.source_stride * width), c.run, c.pe, finish::now);
+        static_cast<const char*>(c.source) + (k * c.source_stride * width), c.run, c.pe,
+        finish::now);
   }
 }
 
@@ -70,8 +71,14 @@ uint64_t execute(const watch& c) {
   const ishmem_call from(c.in);
   const site in = from.in();
   const bool is_single = c.wants == watch::goal::one || c.wants == watch::goal::value;
-  const shmem::watch on{is_single ? "ivar" : "ivars", c.ivars, c.count, c.status, c.cmp,
-                        c.has_vector ? c.cmp_values : &c.cmp_value, c.has_vector, c.is_signed};
+  const shmem::watch on{is_single ? "ivar" : "ivars",
+                        c.ivars,
+                        c.count,
+                        c.status,
+                        c.cmp,
+                        c.has_vector ? c.cmp_values : &c.cmp_value,
+                        c.has_vector,
+                        c.is_signed};
   const auto how = c.waits ? shmem::patience::wait : shmem::patience::test;
   if (c.wants == watch::goal::value) return await_value(in, on);
   if (c.wants == watch::goal::any) return any_satisfied(in, on, how);
@@ -82,7 +89,8 @@ uint64_t execute(const watch& c) {
 uint64_t execute(const collective& c) {
   using kind = collective::kind;
   using tally::detail::mix;
-  const uint64_t elements = mix(mix(c.in.width, static_cast<uint64_t>(c.op)), static_cast<uint64_t>(c.numbers));
+  const uint64_t elements =
+      mix(mix(c.in.width, static_cast<uint64_t>(c.op)), static_cast<uint64_t>(c.numbers));
   const ishmem_call from(c.in, moves_data(c) ? mix(elements, static_cast<uint64_t>(c.what)) : 0);
   const site in = from.in();
   tally::detail::group& members = from.teams().get(in, c.team).pes;
@@ -94,7 +102,8 @@ uint64_t execute(const collective& c) {
   } else if (c.what == kind::broadcast) {
     broadcast(in, members, data, c.count, c.root, shmem::root_dest::written);
   } else if (c.what == kind::collect || c.what == kind::fcollect) {
-    collect(in, members, data, c.count, c.what == kind::collect ? shmem::counts::any : shmem::counts::equal);
+    collect(in, members, data, c.count,
+            c.what == kind::collect ? shmem::counts::any : shmem::counts::equal);
   } else if (c.what == kind::alltoall) {
     all_to_all(in, members, data, c.dest_stride, c.source_stride, c.count);
   } else if (c.what == kind::reduce) {
@@ -114,8 +123,10 @@ uint64_t execute(const ordering& c) {
 }
 
 uint64_t execute(const query& c) {
-  if (c.what == query::kind::my_pe) return bits_of(shmem::job_ever_joined(c.in.name, "ishmem_init").pe());
-  if (c.what == query::kind::n_pes) return bits_of(shmem::job_ever_joined(c.in.name, "ishmem_init").size());
+  if (c.what == query::kind::my_pe)
+    return bits_of(shmem::job_ever_joined(c.in.name, "ishmem_init").pe());
+  if (c.what == query::kind::n_pes)
+    return bits_of(shmem::job_ever_joined(c.in.name, "ishmem_init").size());
   const ishmem_call from(c.in);
   const site in = from.in();
   if (c.what == query::kind::pointer) return bits_of(pointer_to(c.address, c.number));

@@ -19,7 +19,8 @@ intel::page* page = nullptr;
 
 intel::page* map_page(int pes) {
   void* const wanted = std::bit_cast<void*>(intel::page_address);
-  const std::size_t size = sizeof(intel::page) + (static_cast<std::size_t>(pes) * sizeof(std::uint64_t));
+  const std::size_t size =
+      sizeof(intel::page) + (static_cast<std::size_t>(pes) * sizeof(std::uint64_t));
   constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
   if (mmap(wanted, size, PROT_READ | PROT_WRITE, flags, -1, 0) != wanted) {
     throw_system_error(fmt::format("map the page for SYCL kernels at {}", wanted));
@@ -99,11 +100,15 @@ void admit_kernels(const char* name) try {
 
 void refuse_device(const char* name, const char* device) {
   if (device == nullptr) {
-    fail_here(fmt::format("{}: SYCL finds no device: install a runtime for the CPU, such as "
-                          "intel-opencl-rt, and check ONEAPI_DEVICE_SELECTOR", name));
+    fail_here(
+        fmt::format("{}: SYCL finds no device: install a runtime for the CPU, such as "
+                    "intel-opencl-rt, and check ONEAPI_DEVICE_SELECTOR",
+                    name));
   }
-  fail_here(fmt::format("{}: the SYCL device '{}' cannot reach the symmetric heap, which is host "
-                        "memory: use a CPU device, with ONEAPI_DEVICE_SELECTOR='*:cpu'", name, device));
+  fail_here(
+      fmt::format("{}: the SYCL device '{}' cannot reach the symmetric heap, which is host "
+                  "memory: use a CPU device, with ONEAPI_DEVICE_SELECTOR='*:cpu'",
+                  name, device));
 }
 
 }  // namespace tally_shmem::intel

@@ -22,7 +22,8 @@ void serve_as_one_of(ticket& asked) {
 
 // The ticket is gone once its work-item has seen that it is done.
 void serve(ticket& asked) {
-  serve_as_one_of<tally_shmem::transfer, tally_shmem::update, tally_shmem::watch, tally_shmem::collective, tally_shmem::ordering, intel::query>(asked);
+  serve_as_one_of<tally_shmem::transfer, tally_shmem::update, tally_shmem::watch,
+                  tally_shmem::collective, tally_shmem::ordering, intel::query>(asked);
   std::atomic_ref(asked.is_done) = 1;
 }
 

@@ -157,7 +157,8 @@ class module final : public mpi_module {
     return std::make_unique<mpi_network>(MPI_COMM_WORLD);
   }
 
-  std::unique_ptr<network> of_communicator(const void* comm, std::optional<std::size_t> layout) override {
+  std::unique_ptr<network> of_communicator(const void* comm,
+                                           std::optional<std::size_t> layout) override {
     if (layout.value_or(mpi_layout) != mpi_layout) {
       throw std::runtime_error(
           "this program and tally were built with different MPI libraries: "

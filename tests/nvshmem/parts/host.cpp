@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
   if (cudaSetDevice(nvshmem_my_pe()) != cudaSuccess) return 2;
   int* const word = static_cast<int*>(nvshmem_malloc(sizeof(int)));
   auto* put = put_own_number;
-  if (argc > 1) put = reinterpret_cast<decltype(put)>(dlsym(dlopen(argv[1], RTLD_NOW), "put_own_number"));
+  if (argc > 1)
+    put = reinterpret_cast<decltype(put)>(dlsym(dlopen(argv[1], RTLD_NOW), "put_own_number"));
   put(word);
   nvshmemx_barrier_all_on_stream(nullptr);
   printf("%d\n", nvshmemx_int_g_on_stream(word, nvshmem_my_pe(), nullptr));

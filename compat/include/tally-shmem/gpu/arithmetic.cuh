@@ -69,9 +69,9 @@ struct column {
 
   TALLY_SHMEM_DEVICE uint64_t bits(int rank) const {
     const int pe = member(team, rank);
-    return load_word(here.peers[pe].is_near ? on_peer(own, pe)
-                                            : fetched + static_cast<uint32_t>(rank) * spacing,
-                     numbers.width);
+    return load_word(
+        here.peers[pe].is_near ? on_peer(own, pe) : fetched + static_cast<uint32_t>(rank) * spacing,
+        numbers.width);
   }
 };
 
@@ -154,7 +154,7 @@ TALLY_SHMEM_APART void fold(column& terms) {
   for (int rank = 1; rank < terms.count; ++rank) {
     const uint64_t next = terms.bits(rank);
     total = is_real(terms.numbers) ? join_reals(terms.op, total, next, terms.numbers)
-                    : join_integers(terms.op, total, next, terms.numbers);
+                                   : join_integers(terms.op, total, next, terms.numbers);
   }
   terms.total = total;
 }

@@ -45,8 +45,10 @@ TALLY_SHMEM_DEVICE void copy_name(char* to, const char* name) {
 TALLY_SHMEM_APART void report(const char* name, fault what, const char* argument, int64_t value,
                               uint64_t limit) {
   if (here.desk == nullptr) {
-    printf("tally: a kernel called %s before nvshmem_init and the first nvshmem_malloc, after "
-           "nvshmem_finalize, or on a GPU that is not its PE's\n", name);
+    printf(
+        "tally: a kernel called %s before nvshmem_init and the first nvshmem_malloc, after "
+        "nvshmem_finalize, or on a GPU that is not its PE's\n",
+        name);
     __trap();
   }
   if (atomicExch(&here.books->has_failed, 1) == 0) {
@@ -105,7 +107,8 @@ TALLY_SHMEM_DEVICE void require_strides(const char* name, ptrdiff_t dst, ptrdiff
   if (sst < 1) refuse(name, fault::bad_stride, "sst", sst);
 }
 
-TALLY_SHMEM_DEVICE team_record& team_for(const char* name, int team, const char* argument = "team") {
+TALLY_SHMEM_DEVICE team_record& team_for(const char* name, int team,
+                                         const char* argument = "team") {
   if (team < 0 || team >= most_teams || here.pes == 0 || here.books->teams[team].size == 0) {
     refuse(name, fault::bad_team, argument, team);
   }

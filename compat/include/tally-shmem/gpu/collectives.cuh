@@ -16,7 +16,7 @@ struct part {
   crew all;
   int pes;
   int own_rank;
-  int rank;  // that it is dealing with
+  int other;  // the rank that it is dealing with
   word flag;
   // Of a reduction: this PE's slice, how much of it is fetched at once, and the element in hand
   walk slice;
@@ -33,7 +33,7 @@ TALLY_SHMEM_DEVICE void take_part(part& p, const collective& c, crew all) {
   p.own_rank = record.rank;
 }
 
-TALLY_SHMEM_DEVICE int pe_in_hand(const part& p) { return member(p.call.team, p.rank); }
+TALLY_SHMEM_DEVICE int pe_in_hand(const part& p) { return member(p.call.team, p.other); }
 
 // A PE is at most one barrier ahead of another, so two sets of flags take turns.
 TALLY_SHMEM_DEVICE word& flag_from(const part& p, int pe) {
@@ -50,14 +50,23 @@ TALLY_SHMEM_APART void meet(part& p, uint32_t signature, bool completes) {
     p.all.sync();
   }
 #pragma unroll 1
-  for (p.rank = static_cast<int>(p.all.rank); p.rank < p.pes; p.rank += static_cast<int>(p.all.size)) {
-    if (p.rank == static_cast<int>(p.all.rank)) __threadfence_system();
-    prepare(p.asked, {{p.call.in.name, 8}, atomic_op::set, false, &flag_from(p, here.pe), p.flag, 0,
-                             pe_in_hand(p), false, nullptr});
+  for (p.other = static_cast<int>(p.all.rank); p.other < p.pes;
+       p.other += static_cast<int>(p.all.size)) {
+    if (p.other == static_cast<int>(p.all.rank)) __threadfence_system();
+    prepare(p.asked, {{p.call.in.name, 8},
+                      atomic_op::set,
+                      false,
+                      &flag_from(p, here.pe),
+                      p.flag,
+                      0,
+                      pe_in_hand(p),
+                      false,
+                      nullptr});
     apply_anywhere(p.asked);
   }
 #pragma unroll 1
-  for (p.rank = static_cast<int>(p.all.rank); p.rank < p.pes; p.rank += static_cast<int>(p.all.size)) {
+  for (p.other = static_cast<int>(p.all.rank); p.other < p.pes;
+       p.other += static_cast<int>(p.all.size)) {
     patience& wait = p.asked.wait;
     wait = {p.call.in.name, pe_in_hand(p), 0};
     while (fresh(flag_from(p, wait.awaited)) >> 32 != p.flag >> 32) pause(wait);
@@ -83,7 +92,8 @@ TALLY_SHMEM_APART bool check_spread(part& p) {
   if (c.count == 0) return false;
   require_strides(c.in.name, c.dest_stride, c.source_stride);
   require_symmetric(c.in.name, "dest", c.dest,
-                    extent_of(times(c.count, is_broadcast ? 1 : static_cast<size_t>(p.pes)), c.dest_stride, c.in.width));
+                    extent_of(times(c.count, is_broadcast ? 1 : static_cast<size_t>(p.pes)),
+                              c.dest_stride, c.in.width));
   if (is_broadcast && p.own_rank != c.root) return false;
   require_pointer(c.in.name, "source", c.source);
   return true;
@@ -94,19 +104,19 @@ TALLY_SHMEM_APART bool check_spread(part& p) {
 TALLY_SHMEM_APART void spread(part& p) {
   if (!check_spread(p)) return;
   const collective& c = p.call;
-  p.rank = p.own_rank;
+  p.other = p.own_rank;
 #pragma unroll 1
   do {
     walk block = walk_of(c.dest, c.source, c.count, c.in.width, c.dest_stride, c.source_stride);
     const ptrdiff_t count = static_cast<ptrdiff_t>(c.count);
     if (c.what != collective::kind::broadcast) block.to += p.own_rank * count * block.to_stride;
-    if (c.what == collective::kind::alltoall) block.from += p.rank * count * block.from_stride;
-    if (p.rank != p.own_rank || block.to != block.from) {
+    if (c.what == collective::kind::alltoall) block.from += p.other * count * block.from_stride;
+    if (p.other != p.own_rank || block.to != block.from) {
       prepare(p.asked, c.in.name, message_header::kind::put, pe_in_hand(p), block);
       move(p.asked, p.all);
     }
-    p.rank = p.rank + 1 < p.pes ? p.rank + 1 : 0;
-  } while (p.rank != p.own_rank);
+    p.other = p.other + 1 < p.pes ? p.other + 1 : 0;
+  } while (p.other != p.own_rank);
 }
 
 // Each PE reduces one slice for all. Only it reads and writes there, so dest may be the source.
@@ -124,7 +134,8 @@ TALLY_SHMEM_APART void find_slice(part& p) {
   const char* const source = static_cast<const char*>(c.source);
   char* const dest = static_cast<char*>(c.dest);
   if (!is_for_all) p.slice.to = dest;
-  if (p.slice.to != p.slice.from && dest < source + total * width && source < dest + c.count * width) {
+  if (p.slice.to != p.slice.from && dest < source + total * width &&
+      source < dest + c.count * width) {
     refuse(c.in.name, fault::overlap, "dest", number_of(dest));
   }
   p.terms.spacing = uint32_t{scratch_bytes} / static_cast<uint32_t>(p.pes) / 16 * 16;
@@ -143,12 +154,13 @@ TALLY_SHMEM_APART void move_far_parts(part& p, message_header::kind way) {
   if (here.books->teams[p.call.team].is_near) return;
   p.all.sync();
 #pragma unroll 1
-  for (p.rank = 0; p.rank < p.pes; ++p.rank) {
+  for (p.other = 0; p.other < p.pes; ++p.other) {
     if (here.peers[pe_in_hand(p)].is_near) continue;
-    char* const room = scratch_of(p) + static_cast<uint32_t>(p.rank) * p.terms.spacing;
+    char* const room = scratch_of(p) + static_cast<uint32_t>(p.other) * p.terms.spacing;
     const bool is_put = way == message_header::kind::put;
     prepare(p.asked, p.call.in.name, way, pe_in_hand(p),
-            walk_of(is_put ? p.slice.to : room, is_put ? p.slice.to : p.slice.from, p.piece, p.slice.width));
+            walk_of(is_put ? p.slice.to : room, is_put ? p.slice.to : p.slice.from, p.piece,
+                    p.slice.width));
     move_far(p.asked, p.all);
   }
   p.all.sync();

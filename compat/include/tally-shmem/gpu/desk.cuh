@@ -123,7 +123,8 @@ TALLY_SHMEM_APART void write_header(request& asked) {
   const walk& data = asked.data;
   message_header& header = asked.header;
   const bool is_get = header.what == message_header::kind::get;
-  header.count = data.count < most_in_piece(data) ? static_cast<uint32_t>(data.count) : most_in_piece(data);
+  header.count =
+      data.count < most_in_piece(data) ? static_cast<uint32_t>(data.count) : most_in_piece(data);
   header.width = static_cast<uint32_t>(data.width);
   header.offset = static_cast<size_t>((is_get ? data.from : data.to) - here.start);
   header.stride = is_get ? data.from_stride : data.to_stride;
@@ -136,7 +137,8 @@ TALLY_SHMEM_APART void copy_payload(request& asked) {
   const ptrdiff_t width = asked.header.width;
   creep(asked.header.what == message_header::kind::get
             ? walk{data.to, payload, asked.header.count, asked.header.width, data.to_stride, width}
-            : walk{payload, data.from, asked.header.count, asked.header.width, width, data.from_stride},
+            : walk{payload, data.from, asked.header.count, asked.header.width, width,
+                   data.from_stride},
         0, 1);
 }
 

@@ -177,8 +177,8 @@ TALLY_SHMEM_DEVICE void skip(walk& data, size_t count) {
 }
 
 TALLY_SHMEM_DEVICE bool is_flat(const walk& data) {
-  return data.count == 1 ||
-         (data.to_stride == static_cast<ptrdiff_t>(data.width) && data.from_stride == data.to_stride);
+  return data.count == 1 || (data.to_stride == static_cast<ptrdiff_t>(data.width) &&
+                             data.from_stride == data.to_stride);
 }
 
 // Copies every `step`th element from `first` on, with few registers.
@@ -186,7 +186,8 @@ TALLY_SHMEM_DEVICE void creep(walk data, uint32_t first, uint32_t step) {
   uint32_t span = static_cast<uint32_t>(data.width);
   size_t bits = reinterpret_cast<uintptr_t>(data.to) | reinterpret_cast<uintptr_t>(data.from) | 16;
   const bool flat = is_flat(data);
-  bits |= flat ? data.count * data.width : data.width | static_cast<size_t>(data.to_stride | data.from_stride);
+  bits |= flat ? data.count * data.width
+               : data.width | static_cast<size_t>(data.to_stride | data.from_stride);
   const int shift = __ffs(static_cast<int>(bits)) - 1;
   const uint32_t unit = 1U << shift;
   if (flat) {

@@ -123,7 +123,8 @@ TALLY_SHMEM_DEVICE void send_signal(const transfer& c) {
   }
   if (c.count != 0) __threadfence_system();
   const atomic_op op = c.sig_op == signal_set ? atomic_op::set : atomic_op::add;
-  update_word({{c.in.name, 8}, op, false, c.sig_addr, c.signal, 0, c.pe, false, nullptr}, "sig_addr");
+  update_word({{c.in.name, 8}, op, false, c.sig_addr, c.signal, 0, c.pe, false, nullptr},
+              "sig_addr");
 }
 
 // With four loads in flight, a block's copy reaches the speed of an H100's memory.

@@ -6,8 +6,9 @@
 #include "host.h"
 
 #ifdef SYCL_LANGUAGE_VERSION
-#include <unordered_map>
 #include <mutex>
+#include <optional>
+#include <unordered_map>
 
 #include "kernel.h"
 #endif
@@ -40,13 +41,19 @@ inline void require_cpu(const char* name, const sycl::device& device) {
 }
 
 // SYCL prefers any other device to a CPU, so if the default is a CPU, all are.
-static inline void prepare_sycl(const char* name) {
-  admit_kernels(name);
+// It looks before MPI starts, which may load another OpenCL library than DPC++'s own.
+static inline int start_here(const char* name, int thread_level, const void* comm) {
+  std::optional<sycl::device> device;
   try {
-    require_cpu(name, sycl::device(sycl::default_selector_v));
+    device.emplace(sycl::default_selector_v);
   } catch (const sycl::exception&) {
-    refuse_device(name, nullptr);
+    device.reset();
   }
+  const int level = start(name, thread_level, comm);
+  if (!device) refuse_device(name, nullptr);
+  require_cpu(name, *device);
+  admit_kernels(name);
+  return level;
 }
 
 // The last call on each queue. They keep their order, even on a queue that promises none.
@@ -67,7 +74,8 @@ sycl::event enqueue(const Command& command, Result* ret, sycl::queue queue,
   const std::lock_guard<std::mutex> lock(tails().mutex);
   auto& events = tails().events;
   for (auto each = events.begin(); each != events.end();) {
-    const auto status = each->second.template get_info<sycl::info::event::command_execution_status>();
+    const auto status =
+        each->second.template get_info<sycl::info::event::command_execution_status>();
     each = status == sycl::info::event_command_status::complete ? events.erase(each) : ++each;
   }
   sycl::event& last = events[queue];
@@ -82,7 +90,9 @@ sycl::event enqueue(const Command& command, Result* ret, sycl::queue queue,
   return last;
 }
 #else
-static inline void prepare_sycl(const char* /*name*/) {}
+static inline int start_here(const char* name, int thread_level, const void* comm) {
+  return start(name, thread_level, comm);
+}
 #endif
 
 }  // namespace tally_shmem::intel

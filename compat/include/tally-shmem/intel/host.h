@@ -62,7 +62,7 @@ struct page {
   int pe;
   int pes;
   bool spans_machines;
-  alignas(64) uint64_t tickets;  // the address of the last one
+  alignas(64) uint64_t tickets;   // the address of the last one
   alignas(64) uint64_t heaps[1];  // each PE's, or 0 for one of another machine
 };
 

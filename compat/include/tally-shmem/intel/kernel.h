@@ -7,7 +7,8 @@
 
 #include "host.h"
 
-// NOLINTBEGIN(performance-no-int-to-ptr): addresses cross between the host and the device as numbers
+// NOLINTBEGIN(performance-no-int-to-ptr): addresses cross between the host and the device as
+// numbers
 namespace tally_shmem::intel {
 
 inline page& shared_page() { return *reinterpret_cast<page*>(page_address); }
@@ -20,7 +21,9 @@ auto atomic_at(uint64_t address) {
 
 inline uint64_t number_of(const void* address) { return reinterpret_cast<uint64_t>(address); }
 
-inline void full_fence() { sycl::atomic_fence(sycl::memory_order::seq_cst, sycl::memory_scope::system); }
+inline void full_fence() {
+  sycl::atomic_fence(sycl::memory_order::seq_cst, sycl::memory_scope::system);
+}
 
 // Work-items may run in step, as the lanes of a vector, so none may hold what another needs.
 template <class Command>
@@ -40,7 +43,8 @@ __attribute__((noinline)) uint64_t hand_over(Command command) {
 inline uint64_t nearby(const void* address, size_t count, size_t width, int pe) {
   const page& job = shared_page();
   const uint64_t offset = number_of(address) - job.heap;
-  if (pe < 0 || pe >= job.pes || offset >= job.heap_size || count > (job.heap_size - offset) / width) {
+  if (pe < 0 || pe >= job.pes || offset >= job.heap_size ||
+      count > (job.heap_size - offset) / width) {
     return 0;
   }
   const uint64_t* const heaps = job.heaps;
@@ -117,13 +121,25 @@ TALLY_SHMEM_INLINE uint64_t run(const transfer& c) {
   return run(update{{c.in.name, 8}, op, false, c.sig_addr, c.signal, 0, c.pe, false, nullptr});
 }
 
+// Programs written for a GPU may have one work-item wait for what its neighbours did just before.
+// A CPU may run them one after another, unless the kernel asks about its sub-group, which makes
+// those of a sub-group run in step.
+TALLY_SHMEM_INLINE void keep_in_step() {
+  const volatile uint32_t lane =
+      sycl::ext::oneapi::this_work_item::get_sub_group().get_local_linear_id();
+  static_cast<void>(lane);
+}
+
 // The host takes over a wait that is not short, and reports it if it is long.
 TALLY_SHMEM_INLINE uint64_t run(const watch& c) {
+  keep_in_step();
   const bool is_single = c.wants == watch::goal::one || c.wants == watch::goal::value;
   const uint64_t there = nearby(c.ivars, 1, c.in.width, shared_page().pe);
-  if (!is_single || there == 0 || there % c.in.width != 0 || !is_comparison(c.cmp)) return hand_over(c);
+  if (!is_single || there == 0 || there % c.in.width != 0 || !is_comparison(c.cmp))
+    return hand_over(c);
   for (int looks = 0; looks < 100'000; ++looks) {
-    const uint64_t seen = apply(there, {c.in, atomic_op::read, true, c.ivars, 0, 0, 0, false, nullptr});
+    const uint64_t seen =
+        apply(there, {c.in, atomic_op::read, true, c.ivars, 0, 0, 0, false, nullptr});
     if (compare(seen, c.cmp, c.cmp_value, c.in.width, c.is_signed)) {
       full_fence();
       return c.wants == watch::goal::value ? seen : 1;
