@@ -41,6 +41,7 @@ add_library(
   shmem/api/waits.cpp
   shmem/client.cpp
   shmem/collectives.cpp
+  shmem/departure_notice.cpp
   shmem/heap.cpp
   shmem/intel/api.cpp
   shmem/intel/commands.cpp
@@ -107,6 +108,7 @@ if(TALLY_HAS_CUDA)
             shmem/gpu/mapped_memory.cpp
             shmem/gpu/session.cpp
             shmem/gpu/stream_waits.cpp
+            shmem/gpu/survey.cpp
             shmem/gpu/transfers.cpp)
   target_link_libraries(tally_library PRIVATE CUDA::cudart_static)
 else()

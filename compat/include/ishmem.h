@@ -45,13 +45,14 @@ struct ishmem_team_config_t {
 // These are for the host alone. The first two are static, since only some files may have SYCL.
 
 static inline int ishmem_init_thread(int requested, int* provided) {
-  const int level = tally_shmem::intel::start_here("ishmem_init_thread", requested, nullptr);
+  const int level =
+      tally_shmem::intel::start_here("ishmem_init_thread", {requested, nullptr, false});
   if (provided != nullptr) *provided = level;
   return 0;
 }
 
 static inline void ishmem_init() {
-  tally_shmem::intel::start_here("ishmem_init", ISHMEM_THREAD_MULTIPLE, nullptr);
+  tally_shmem::intel::start_here("ishmem_init", {ISHMEM_THREAD_MULTIPLE, nullptr, false});
 }
 
 #pragma GCC visibility push(default)

@@ -15,7 +15,7 @@ enum ishmemx_runtime_type_t : uint8_t {
   ISHMEMX_RUNTIME_INVALID
 };
 
-// tally finds its launcher by itself, so only the communicator matters.
+// tally finds its launcher by itself, whichever runtime is named.
 struct ishmemx_attr_t {
   ishmemx_runtime_type_t runtime = ISHMEMX_RUNTIME_MPI;
   bool initialize_runtime = true;
@@ -24,10 +24,11 @@ struct ishmemx_attr_t {
 };
 
 static inline void ishmemx_init_attr(ishmemx_attr_t* attr) {
-  const bool has_comm =
-      attr != nullptr && attr->runtime == ISHMEMX_RUNTIME_MPI && !attr->initialize_runtime;
-  tally_shmem::intel::start_here("ishmemx_init_attr", ISHMEM_THREAD_MULTIPLE,
-                                 has_comm ? attr->mpi_comm : nullptr);
+  const ishmemx_attr_t given = attr != nullptr ? *attr : ishmemx_attr_t();
+  const bool has_comm = given.runtime == ISHMEMX_RUNTIME_MPI && !given.initialize_runtime;
+  tally_shmem::intel::start_here("ishmemx_init_attr",
+                                 {ISHMEM_THREAD_MULTIPLE, has_comm ? given.mpi_comm : nullptr,
+                                  given.runtime == ISHMEMX_RUNTIME_OPENSHMEM});
 }
 
 inline void ishmemx_query_initialized(int* initialized) { ishmem_query_initialized(initialized); }

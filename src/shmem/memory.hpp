@@ -39,6 +39,7 @@ class symmetric_memory {
 
   // Null for a PE of another machine.
   [[nodiscard]] std::byte* start_of(int pe) const { return starts_[static_cast<std::size_t>(pe)]; }
+  [[nodiscard]] const std::vector<std::byte*>& starts() const { return starts_; }
   [[nodiscard]] std::byte* address_of(location at, int pe) const;
 
   [[nodiscard]] const segment& heap() const { return heap_; }

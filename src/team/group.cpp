@@ -62,6 +62,12 @@ class group::use {
                                                  "PE began to exit: call it earlier",
                                                  what.text()));
     }
+    if (pes.concurrent) {
+      pes.fail(
+          fmt::format("PE {} called {} while another of its threads, work-items or kernels was in "
+                      "a collective call on that team: make them one at a time",
+                      pes.pe(), what.text()));
+    }
     pes.fail(
         fmt::format("PE {} called {} while another of its threads was in a collective call: make "
                     "them one at a time, or give each thread a team, which in OpenSHMEM needs "

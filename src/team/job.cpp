@@ -33,6 +33,15 @@ job::job(int pe, std::vector<int> machines, board shared, std::unique_ptr<networ
   machine_.add_cpus();
 }
 
+bool job::is_gone(int pe) const {
+  const int slot = slot_of(pe);
+  if (slot < 0) return has_departed(pe);
+  const pe_status& other = machine().status(slot);
+  // A script may be about to start that PE's next program.
+  return other.state == pe_state::reaped ||
+         (other.state == pe_state::left && other.programs >= status().programs);
+}
+
 void job::abort_machines(int status) const {
   if (!wire_) return;
   std::this_thread::sleep_for(100ms);  // for the other PEs to flush their output

@@ -42,6 +42,9 @@ class job {
     return links_[static_cast<std::size_t>(pe)].has_departed;
   }
 
+  // Whether it has exited, or for one of another machine, has said that it does.
+  [[nodiscard]] bool is_gone(int pe) const;
+
   // Says why, unless another PE of this machine has, and ends every PE with status 1.
   [[noreturn]] void fail(std::string_view message) const;
   // Ends the other PEs of this machine. This one then exits by itself, with its exit handlers.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/launchers.hpp"
+#include "team/polling.hpp"
 #include "team/report.hpp"
 
 namespace tally::detail {
@@ -52,12 +53,16 @@ void waiter::show(int awaited) {
   if (note_ == nullptr) {
     if (note.claimed.exchange(true)) return;  // by another thread
     note_ = &note;
-    *fmt::format_to_n(note.call, sizeof(note.call) - 1, "{}", call_->text()).out = '\0';
+    describe();
     note.only_thread = false;
   }
   note.awaited = awaited;
   note.since = start_.time_since_epoch().count();
   ++note.polls;
+}
+
+void waiter::describe() const {
+  *fmt::format_to_n(note_->call, sizeof(note_->call) - 1, "{}", call_->text()).out = '\0';
 }
 
 void waiter::withdraw() {
@@ -86,27 +91,21 @@ void waiter::rest(int awaited) {
   if (was_busy) {
     awake_ = std::max(awake_, waited + 2ms);
   } else if (waited < awake_) {
-    std::this_thread::yield();
+    give_way();
   } else {
     std::this_thread::sleep_for(nap_after(waited, job_->machine().pes_per_cpu()));
   }
 }
 
 int waiter::gone_pe() const {
-  const auto gone = std::ranges::find_if(needed_, [&](int pe) {
-    const int slot = job_->slot_of(pe);
-    if (slot < 0) return job_->has_departed(pe);
-    const pe_status& other = job_->machine().status(slot);
-    // A script may be about to start that PE's next program.
-    return other.state == pe_state::reaped ||
-           (other.state == pe_state::left && other.programs >= job_->status().programs);
-  });
+  const auto gone = std::ranges::find_if(needed_, [&](int pe) { return job_->is_gone(pe); });
   return gone == needed_.end() ? -1 : *gone;
 }
 
 void waiter::check_others(clock::duration waited) {
   next_check_ = waited + check_interval;
   if (note_ != nullptr && wait_report_time() != 0s) {
+    describe();  // what it waits on may have changed
     note_->only_thread = has_one_thread_of_its_own();
   }
   const board& machine = job_->machine();

@@ -55,6 +55,7 @@ class waiter {
 
   void rest(int awaited);
   void start_again();
+  void describe() const;
   void withdraw();
   void check_others(clock::duration waited);
   [[nodiscard]] int gone_pe() const;

@@ -24,9 +24,9 @@ class Checks:
         output = jobs.output_of([*launch, self.calls])
         self.assertEqual(output, f"{self.count} checks passed\n" * pes)
 
-    def assert_ends(self, scene, status, pattern, **env):
+    def assert_ends(self, scene, status, pattern, seconds=60, **env):
         with self.subTest(scene):
-            done = jobs.run([ISHMRUN, "-np", 2, self.scenes, scene], timeout=60, env=env)
+            done = jobs.run([ISHMRUN, "-np", 2, "--timeout", seconds, self.scenes, scene], env=env)
             self.assertEqual(done.returncode, status, done)
             self.assertRegex(done.stderr, pattern)
 
@@ -39,7 +39,7 @@ class Checks:
 
     def test_mistakes(self):
         for scene, pattern in {
-            "early": "ishmem_barrier_all was called before ishmem_init",
+            "early": "ishmem_my_pe was called before ishmem_init",
             "late": "ishmem_int_p was called after ishmem_finalize",
             "pe": "PE 1: ishmem_int_p: pe = 2 is out of range: the job has PEs 0 to 1",
             "address": r"PE 1: ishmem_int_put: dest = 0x\w+ is not in the symmetric heap",
@@ -48,6 +48,7 @@ class Checks:
             "device": "the SYCL device 'Card' cannot reach the symmetric heap",
         }.items():
             self.assert_ends(scene, 1, pattern)
+        self.assert_ends("openshmem", 0, "^$")
         message = "ishmem_malloc returns null for 2097152 bytes"
         self.assert_ends("full", 0, message, ISHMEM_SYMMETRIC_SIZE="1M")
 
@@ -85,6 +86,10 @@ class Sycl(Checks, unittest.TestCase):
         program = cls.folder / source.stem
         jobs.output_of([cls.icpx, *flags, source, *more, runtime, "-o", program])
         return program
+
+    def test_a_kernel_that_polls_for_a_pe_that_has_gone(self):
+        notice = "PE 0 has exited without finalizing"
+        self.assert_ends("polled", 1, notice, seconds=15, TALLY_WAIT_REPORT="1")
 
     def test_no_device(self):
         self.assert_ends("none", 1, "SYCL finds no device", ONEAPI_DEVICE_SELECTOR="!*:*")

@@ -42,6 +42,12 @@ class Arguments(Case, jobs.GpuCase):
         }.items():
             self.assert_ends(scene, 1, pattern)
 
+    def test_a_pe_s_own_memory_outside_the_heap(self):
+        self.assert_ends("own_memory", 1, "not in the symmetric heap.*TALLY_NVSHMEM_OWN_MEMORY=1")
+        allowed = {"TALLY_NVSHMEM_OWN_MEMORY": "1"}
+        self.assert_ends("own_memory", 0, "^1\n1\n$", env=allowed)
+        self.assert_ends("address", 1, "not in the symmetric heap", env=allowed)
+
     def test_from_the_host(self):
         for scene, pattern in {
             "host_pe": "PE 1: nvshmem_int_put: pe = -1 is out of range",
@@ -75,6 +81,11 @@ class Endings(Case, jobs.GpuCase):
         report = "has waited 1 s.*\n  PEs 0-1 are waiting in nvshmem_int_wait_until on the GPU"
         self.assert_ends("deadlock", 1, report, launch, env={"TALLY_WAIT_REPORT": "1"})
 
+    def test_a_kernel_that_polls_for_a_pe_that_has_gone(self):
+        launch = jobs.tally_run(2, "--timeout", 5)
+        notice = "PE 0 has exited without finalizing, and PE 1 is still running"
+        self.assert_ends("exit_polled", 1, notice, launch, env={"TALLY_WAIT_REPORT": "1"})
+
     def test_an_exit_does_not_wait_for_a_kernel(self):
         self.assert_ends("global_exit", 7, "^$")
         self.assert_ends("failure_while_waiting", 3, "PE 1 exited with status 3")
@@ -90,6 +101,9 @@ class Setup(Case, jobs.GpuCase):
         message = r"nvshmem_malloc returns null for \d+ bytes: the GPU of PE \d is full"
         if len(jobs.info()["gpus"]) == 1:
             self.assert_ends("full_gpu", 0, f"(0 blocks, then a small one\n){{2}}.*{message}")
+
+    def test_the_first_kernel_starts_while_a_stream_is_held(self):
+        self.assert_ends("first_kernel", 0, "^$", jobs.tally_run(2, "--timeout", 20))
 
     def test_starting_again_and_using_it_too_late(self):
         self.assert_ends("again", 0, "^$")

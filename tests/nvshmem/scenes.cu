@@ -20,6 +20,9 @@ __global__ void barrier(nvshmem_team_t team) { nvshmemx_barrier_block(team); }
 __global__ void sum(int* words, std::size_t count) {
   nvshmem_int_sum_reduce(NVSHMEM_TEAM_WORLD, words, words, count);
 }
+__global__ void poll(int* word) {
+  while (nvshmem_int_atomic_fetch(word, 0) == 0) __nanosleep(1000);
+}
 __global__ void end_job() { nvshmem_global_exit(7); }
 
 // PE 0 goes, once the others have started to wait for it.
@@ -33,6 +36,12 @@ void wait_for_leaver(void (*leave)(), const std::function<void()>& wait) {
 
 void leave_quietly() { std::exit(0); }  // NOLINT(concurrency-mt-unsafe): the scene's point
 void crash() { (void)std::raise(SIGKILL); }
+
+// The atomic is the first call that launches a kernel.
+void answer_a_held_stream(std::uint64_t* signal) {
+  nvshmemx_signal_wait_until_on_stream(signal, NVSHMEM_CMP_GE, 1, nullptr);
+  nvshmem_uint64_atomic_inc(signal, (nvshmem_my_pe() + 1) % nvshmem_n_pes());
+}
 
 void allocate_until_full(std::size_t size) {
   int blocks = 0;
@@ -78,6 +87,13 @@ int main(int /*argc*/, char** argv) {
        [] { wait_for_leaver(leave_quietly, [] { barrier<<<1, 32>>>(NVSHMEM_TEAM_WORLD); }); }},
       {"exit_stream",
        [] { wait_for_leaver(leave_quietly, [] { nvshmemx_barrier_all_on_stream(nullptr); }); }},
+      {"exit_polled", [&] { wait_for_leaver(leave_quietly, [&] { poll<<<1, 1>>>(words); }); }},
+      {"own_memory",
+       [&] {
+         put<<<1, 1>>>(own, me);
+         if (cudaDeviceSynchronize() == cudaSuccess) std::printf("%d\n", nvshmem_int_g(own, me));
+       }},
+      {"first_kernel", [&] { answer_a_held_stream(reinterpret_cast<std::uint64_t*>(words)); }},
       {"deadlock", wait_in_kernel},
       {"full_heap", [] { allocate_until_full(20 << 20); }},
       {"full_gpu",

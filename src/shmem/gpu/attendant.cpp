@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/default_float_mode.hpp"
+#include "shmem/departure_notice.hpp"
 #include "shmem/gpu/faults.hpp"
 #include "shmem/runtime.hpp"
 #include "team/polling.hpp"
@@ -54,12 +55,14 @@ void attendant::stop() {
 }
 
 void attendant::run() {
+  departure_notice departures;
   for (idle_poller idle; !stopped_;) {
     if (std::atomic_ref(desk_->failure.what).load() != device::fault::none) {
       fail_for(desk_->failure, *own_);
     }
     const bool was_busy = serve_requests();
     look_at_waits();
+    departures.look(running->pes);
     if (was_busy && watched_) watched_->wait.progress();
     if (!was_busy && watched_) {
       watched_->wait.pause(watched_->awaited);

@@ -32,6 +32,10 @@ std::string text_of(const device::fault_report& report, const device::state& own
       return number + ", and it must be at least 1";
     case fault::null_pointer:
       return fmt::format("{} is a null pointer", report.argument);
+    case fault::outside_own_heap:
+      return pointer +
+             " is not in the symmetric heap: use memory from nvshmem_malloc, or since the call is "
+             "for the PE itself, allow it with TALLY_NVSHMEM_OWN_MEMORY=1";
     case fault::misaligned:
       return fmt::format("{} is not aligned to {} bytes", pointer, report.limit);
     case fault::overlap:

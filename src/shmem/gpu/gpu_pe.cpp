@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/cuda/devices.hpp"
+#include "core/launchers.hpp"
 #include "shmem/gpu/kernels.hpp"
 #include "shmem/runtime.hpp"
-#include "shmem/settings.hpp"
 
 namespace tally::detail::shmem {
 namespace {
@@ -50,60 +50,12 @@ struct table_layout {
   }
 };
 
-bool is_same(const cudaUUID_t& a, const cudaUUID_t& b) {
-  return std::ranges::equal(a.bytes, b.bytes);
-}
-
-// A GPU that this process cannot see is taken to have none.
-bool has_atomics_with(int device, const cudaUUID_t& other) {
-  for (const gpu_info& each : gpus()) {
-    cudaDeviceProp properties{};
-    check_cuda(cudaGetDeviceProperties(&properties, each.device), "reading its properties");
-    if (!is_same(properties.uuid, other)) continue;
-    int answer = 0;
-    check_cuda(cudaDeviceGetP2PAttribute(&answer, cudaDevP2PAttrNativeAtomicSupported, device,
-                                         each.device),
-               "reading its properties");
-    return answer != 0;
-  }
-  return false;
-}
-
 }  // namespace
-
-gpu_pe::survey gpu_pe::take_survey(const char* name) {
-  const job& pes = running->pes;
-  survey found{};
-  cudaDeviceProp properties{};
-  check_cuda(cudaGetDevice(&found.device), "finding this PE's GPU");
-  check_cuda(cudaGetDeviceProperties(&properties, found.device), "reading its properties");
-  found.processors = properties.multiProcessorCount;
-  const std::optional<std::size_t> limit = gpu_heap_limit(pes.machine().count());
-  found.is_limit_set = limit && *limit < properties.totalGlobalMem;
-  found.heap_limit = found.is_limit_set ? limit.value_or(0) : properties.totalGlobalMem;
-
-  struct offer {
-    cudaUUID_t gpu;
-    std::size_t heap_limit;
-  };
-  const std::vector<offer> all =
-      running->teams.world().gather_values({name}, offer{properties.uuid, found.heap_limit});
-  std::set<std::string_view> distinct;
-  for (int pe = 0; const offer& other : all) {
-    found.heap_limit = std::min(found.heap_limit, other.heap_limit);
-    distinct.emplace(other.gpu.bytes, sizeof(other.gpu.bytes));
-    found.takes_atomics.push_back(
-        pes.slot_of(pe++) >= 0 &&
-        (is_same(other.gpu, properties.uuid) || has_atomics_with(found.device, other.gpu)));
-  }
-  found.some_share = distinct.size() < all.size();
-  return found;
-}
 
 gpu_pe::gpu_pe(const char* name)
     : context_(chosen_context()),
       context_id_(current_context_id()),
-      facts_(take_survey(name)),
+      facts_(survey_gpus(name)),
       tables_size_(table_layout(running->pes).size),
       memory_(name, running->teams.find(SHMEM_TEAM_SHARED)->pes, facts_.device,
               tables_size_ + facts_.heap_limit),
@@ -113,10 +65,11 @@ gpu_pe::gpu_pe(const char* name)
     throw exception(failure::out_of_memory,
                     fmt::format("the GPU of PE {} is full: end what else is using it", *full));
   }
-  load_kernels();
   lay_out_tables();
   describe_peers();
   publish_state(state_, context_);
+  describe_team(tally_shmem::world_team, &running->teams.world());
+  warm_up_kernels(lanes::lease(lanes_).stream());
   if (running->host) running->host->use_gpu(&errands_.emplace(desk(), context_));
 }
 
@@ -177,6 +130,7 @@ void gpu_pe::describe_peers() {
   state_.pe = pes.pe();
   state_.pes = pes.size();
   state_.spans_machines = pes.spans_machines();
+  state_.allows_own_memory = environment("TALLY_NVSHMEM_OWN_MEMORY") == "1";
 }
 
 std::ptrdiff_t gpu_pe::distance_to(int pe) const {

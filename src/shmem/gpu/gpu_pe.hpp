@@ -6,6 +6,7 @@
 #include "shmem/gpu/errands.hpp"
 #include "shmem/gpu/lanes.hpp"
 #include "shmem/gpu/mapped_memory.hpp"
+#include "shmem/gpu/survey.hpp"
 #include "shmem/heap.hpp"
 
 namespace tally::detail::shmem {
@@ -53,17 +54,6 @@ class gpu_pe {
   [[nodiscard]] attendant& attending() { return attendant_; }
 
  private:
-  // What the PEs have told each other.
-  struct survey {
-    int device;
-    int processors;
-    std::size_t heap_limit;
-    bool is_limit_set;
-    bool some_share;
-    std::vector<bool> takes_atomics;
-  };
-  static survey take_survey(const char* name);
-
   [[nodiscard]] device::front_desk& desk() const;
   void lay_out_tables();
   void describe_peers();
@@ -71,7 +61,7 @@ class gpu_pe {
 
   CUcontext context_;
   std::uint64_t context_id_;
-  survey facts_;
+  gpu_survey facts_;
   device::state state_{};
   std::size_t tables_size_;
   std::uint32_t* stream_flags_ = nullptr;

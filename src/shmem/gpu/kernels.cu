@@ -84,10 +84,16 @@ void load(Kernels*... kernels) {
 
 }  // namespace
 
-void load_kernels() {
+void warm_up_kernels(cudaStream_t stream) {
   load(run_command<tally_shmem::transfer>, run_command<tally_shmem::update>,
        run_command<tally_shmem::watch>, run_command<tally_shmem::ordering>, run_barrier, run_data,
        run_errands);
+  // It has the largest stack, and with no elements it does nothing.
+  collective nothing{};
+  nothing.in = {"nvshmem_init", 1};
+  nothing.what = collective::kind::fcollect;
+  launch_data(nothing, 1, stream);
+  check_cuda(cudaStreamSynchronize(stream), "loading tally's kernels");
 }
 
 void launch(const tally_shmem::update& command, std::uint64_t* result, cudaStream_t stream) {

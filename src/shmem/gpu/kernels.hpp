@@ -9,8 +9,9 @@
 
 namespace tally::detail::shmem {
 
-// CUDA loads a kernel at its first launch, and may then wait for others, which may wait for it.
-void load_kernels();
+// At a kernel's first launch CUDA loads it, and finds room for its stack and for printf. For that
+// it may wait for other work, which may be waiting for the kernel. This gets it done, and waits.
+void warm_up_kernels(cudaStream_t stream);
 
 // One thread runs these. `result` may be null.
 void launch(const tally_shmem::update& command, std::uint64_t* result, cudaStream_t stream);

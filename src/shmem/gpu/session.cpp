@@ -58,7 +58,7 @@ void nvshmem_call::settle_on_gpus() const {
   if (gpu() != nullptr) return;
   guarded([&] {
     session_->gpu = std::make_unique<gpu_pe>(name());
-    for (int team = 0; team <= tally_shmem::same_rank_team; ++team) {
+    for (int team = tally_shmem::shared_team; team <= tally_shmem::same_rank_team; ++team) {
       gpu()->describe_team(team, &teams().get(in(), team).pes);
     }
     if (std::exchange(owner, getpid()) == 0) {

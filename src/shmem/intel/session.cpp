@@ -17,28 +17,24 @@ const char* why_not_running = "before ishmem_init";
 // It stays mapped, so that a kernel that comes too late gets a message.
 intel::page* page = nullptr;
 
-intel::page* map_page(int pes) {
+intel::page* map_page() {
   void* const wanted = std::bit_cast<void*>(intel::page_address);
-  const std::size_t size =
-      sizeof(intel::page) + (static_cast<std::size_t>(pes) * sizeof(std::uint64_t));
   constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
-  if (mmap(wanted, size, PROT_READ | PROT_WRITE, flags, -1, 0) != wanted) {
+  if (mmap(wanted, sizeof(intel::page), PROT_READ | PROT_WRITE, flags, -1, 0) != wanted) {
     throw_system_error(fmt::format("map the page for SYCL kernels at {}", wanted));
   }
   return static_cast<intel::page*>(wanted);
 }
 
 void describe_job() {
+  if (page == nullptr || !is_ishmem_running()) return;
   const job& pes = running->pes;
   page->heap = std::bit_cast<std::uint64_t>(running->memory.heap().start);
-  page->heap_size = running->memory.heap().size;
   page->pe = pes.pe();
   page->pes = pes.size();
   page->spans_machines = pes.spans_machines();
-  std::uint64_t* const heaps = page->heaps;
-  for (int pe = 0; pe < pes.size(); ++pe) {
-    heaps[pe] = std::bit_cast<std::uint64_t>(running->memory.start_of(pe));
-  }
+  page->heaps = std::bit_cast<std::uint64_t>(running->memory.starts().data());
+  std::atomic_ref(page->heap_size) = running->memory.heap().size;
 }
 
 }  // namespace
@@ -55,7 +51,7 @@ ishmem_call::ishmem_call(tally_shmem::origin from, std::uint64_t kind)
 void finalize_ishmem(const char* name) {
   if (!is_ishmem_running() || is_exiting()) return;
   if (--depth == 0) {
-    if (page != nullptr) page->heap_size = 0;
+    if (page != nullptr) std::atomic_ref(page->heap_size) = 0;
     delete std::exchange(all_teams, nullptr);
     why_not_running = "after ishmem_finalize";
   }
@@ -70,32 +66,34 @@ namespace shmem = tally::detail::shmem;
 using tally::detail::fail_here;
 
 // Kernels and queues make their calls from threads of their own, so any thread may make any call.
-int start(const char* name, int thread_level, const void* comm) try {
+int start(const char* name, const start_options& options) try {
+  const auto [thread_level, comm, with_openshmem] = options;
   if (thread_level < SHMEM_THREAD_SINGLE || thread_level > SHMEM_THREAD_MULTIPLE) {
     throw std::invalid_argument(
         fmt::format("requested = {} is none of the ISHMEM_THREAD_ constants", thread_level));
   }
   if (comm != nullptr) tally::detail::take_world_from(comm);
-  shmem::start(name, SHMEM_THREAD_MULTIPLE, shmem::variables::own);
+  shmem::start(name, SHMEM_THREAD_MULTIPLE,
+               with_openshmem ? shmem::variables::symmetric : shmem::variables::own);
   if (shmem::depth++ == 0) {
     shmem::all_teams = new shmem::numbered_teams(tally::detail::call_name("ishmem").hash);
   }
+  shmem::describe_job();
   return shmem::running->thread_level;
 } catch (const std::exception& error) {
   fail_here(fmt::format("{}: {}", name, error.what()));
 }
 
-void admit_kernels(const char* name) try {
-  if (shmem::page == nullptr) {
-    // Calls on queues are host tasks, and DPC++ would run one at a time, though one may wait for
-    // another. NOLINTNEXTLINE(concurrency-mt-unsafe): no thread of tally's reads the environment
-    setenv("SYCL_QUEUE_THREAD_POOL_SIZE", "16", 0);
-    shmem::page = shmem::map_page(shmem::running->pes.size());
-    shmem::start_workers(shmem::page->tickets);
-  }
+void admit_kernels() try {
+  if (shmem::page != nullptr) return;
+  // Calls on queues are host tasks, and DPC++ would run one at a time, though one may wait for
+  // another.
+  setenv("SYCL_QUEUE_THREAD_POOL_SIZE", "16", 0);  // NOLINT(concurrency-mt-unsafe): before main
+  shmem::page = shmem::map_page();
+  shmem::start_workers(*shmem::page);
   shmem::describe_job();
 } catch (const std::exception& error) {
-  fail_here(fmt::format("{}: {}", name, error.what()));
+  fail_here(error.what());
 }
 
 void refuse_device(const char* name, const char* device) {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <condition_variable>
 
+#include "shmem/departure_notice.hpp"
 #include "shmem/intel/session.hpp"
 #include "team/polling.hpp"
 
@@ -48,6 +49,7 @@ class waiting_room {
 
  private:
   void work() {
+    is_among_spinners = true;
     for (std::unique_lock lock(mutex_);; ++idle_) {
       changed_.wait(lock, [this] { return !queue_.empty(); });
       ticket& asked = *queue_.front();
@@ -66,10 +68,12 @@ class waiting_room {
 };
 
 // A work-item has one ticket at a time, so their order does not matter.
-void dispatch(std::uint64_t& tickets) {
+void dispatch(intel::page& shared) {
+  is_among_spinners = true;
   waiting_room waits;
+  departure_notice departures;
   for (idle_poller idle;;) {
-    auto* next = std::bit_cast<ticket*>(std::atomic_ref(tickets).exchange(0));
+    auto* next = std::bit_cast<ticket*>(std::atomic_ref(shared.tickets).exchange(0));
     const bool found_work = next != nullptr;
     while (next != nullptr) {
       ticket& asked = *std::exchange(next, std::bit_cast<ticket*>(next->next));
@@ -79,14 +83,15 @@ void dispatch(std::uint64_t& tickets) {
         serve(asked);
       }
     }
+    if (std::atomic_ref(shared.heap_size) != 0) departures.look(ever_started()->pes);
     idle.after_poll(found_work);
   }
 }
 
 }  // namespace
 
-void start_workers(std::uint64_t& tickets) {
-  background_thread([&tickets] { dispatch(tickets); }).detach();
+void start_workers(intel::page& shared) {
+  background_thread([&shared] { dispatch(shared); }).detach();
 }
 
 }  // namespace tally::detail::shmem

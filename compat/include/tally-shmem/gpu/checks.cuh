@@ -95,11 +95,16 @@ TALLY_SHMEM_DEVICE void require_symmetric(const char* name, const char* argument
   refuse(name, fault::outside_heap, argument, number_of(address), bytes);
 }
 
+TALLY_SHMEM_DEVICE void require_aligned(const char* name, const char* argument, const void* address,
+                                        size_t width) {
+  if ((reinterpret_cast<uintptr_t>(address) & (width - 1)) == 0) return;
+  refuse(name, fault::misaligned, argument, number_of(address), width);
+}
+
 TALLY_SHMEM_DEVICE void require_words(const char* name, const char* argument, const void* address,
                                       size_t count, size_t width) {
   require_symmetric(name, argument, address, extent_of(count, 1, width));
-  if (count == 0 || (reinterpret_cast<uintptr_t>(address) & (width - 1)) == 0) return;
-  refuse(name, fault::misaligned, argument, number_of(address), width);
+  if (count != 0) require_aligned(name, argument, address, width);
 }
 
 TALLY_SHMEM_DEVICE void require_strides(const char* name, ptrdiff_t dst, ptrdiff_t sst) {

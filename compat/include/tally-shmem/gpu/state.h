@@ -57,6 +57,7 @@ enum class fault : uint8_t {
   bad_stride,
   null_pointer,
   outside_heap,
+  outside_own_heap,
   misaligned,
   overlap,
   no_atomics,
@@ -136,6 +137,7 @@ struct state {
   int pe;
   int pes;
   bool spans_machines;
+  bool allows_own_memory;  // outside the heap, for a call whose `pe` is this one
 
   // These lie before the heap, from `start` on, and alike on every PE.
   char* start;

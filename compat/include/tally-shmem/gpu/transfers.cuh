@@ -66,9 +66,21 @@ TALLY_SHMEM_DEVICE void apply_anywhere(request& asked) {
   }
 }
 
+// NVSHMEM checks nothing, so some programs pass it any memory along with their own PE.
+TALLY_SHMEM_DEVICE void require_remote(const request& asked, const char* argument,
+                                       const void* address, size_t bytes) {
+  if (asked.header.pe == here.pe && !here.holds(address, 0) && address != nullptr &&
+      __isGlobal(address)) {
+    if (here.allows_own_memory) return;
+    refuse(asked.wait.name, fault::outside_own_heap, argument, number_of(address));
+  }
+  require_symmetric(asked.wait.name, argument, address, bytes);
+}
+
 TALLY_SHMEM_APART void update_slowly(request& asked, const char* argument) {
   require_pe(asked.wait.name, asked.header.pe);
-  require_words(asked.wait.name, argument, asked.data.to, 1, asked.data.width);
+  require_remote(asked, argument, asked.data.to, asked.data.width);
+  require_aligned(asked.wait.name, argument, asked.data.to, asked.data.width);
   apply_anywhere(asked);
 }
 
@@ -101,8 +113,8 @@ TALLY_SHMEM_APART void check_transfer(request& asked) {
   require_pe(name, asked.header.pe);
   if (data.count == 0) return;
   require_strides(name, data.to_stride, data.from_stride);
-  require_symmetric(name, is_put ? "dest" : "source", is_put ? data.to : data.from,
-                    extent_of(data.count, is_put ? data.to_stride : data.from_stride, data.width));
+  require_remote(asked, is_put ? "dest" : "source", is_put ? data.to : data.from,
+                 extent_of(data.count, is_put ? data.to_stride : data.from_stride, data.width));
   require_pointer(name, is_put ? "source" : "dest", is_put ? data.from : data.to);
   data = walk_of(data.to, data.from, data.count, data.width, data.to_stride, data.from_stride);
 }

@@ -40,19 +40,21 @@ inline void require_cpu(const char* name, const sycl::device& device) {
   require_cpu(name, device, device.get_info<sycl::info::device::name>().c_str());
 }
 
+// Before main, so that a kernel that comes too early gets a message.
+inline const bool has_kernels = (admit_kernels(), true);
+
 // SYCL prefers any other device to a CPU, so if the default is a CPU, all are.
 // It looks before MPI starts, which may load another OpenCL library than DPC++'s own.
-static inline int start_here(const char* name, int thread_level, const void* comm) {
+static inline int start_here(const char* name, const start_options& options) {
   std::optional<sycl::device> device;
   try {
     device.emplace(sycl::default_selector_v);
   } catch (const sycl::exception&) {
     device.reset();
   }
-  const int level = start(name, thread_level, comm);
+  const int level = start(name, options);
   if (!device) refuse_device(name, nullptr);
   require_cpu(name, *device);
-  admit_kernels(name);
   return level;
 }
 
@@ -90,8 +92,8 @@ sycl::event enqueue(const Command& command, Result* ret, sycl::queue queue,
   return last;
 }
 #else
-static inline int start_here(const char* name, int thread_level, const void* comm) {
-  return start(name, thread_level, comm);
+static inline int start_here(const char* name, const start_options& options) {
+  return start(name, options);
 }
 #endif
 

@@ -25,10 +25,15 @@ TALLY_SHMEM_API uint64_t execute(const collective& c);
 TALLY_SHMEM_API uint64_t execute(const ordering& c);
 TALLY_SHMEM_API uint64_t execute(const query& c);
 
-// `comm` points to an MPI_Comm, or is null. Returns the thread level that it provides.
-TALLY_SHMEM_API int start(const char* name, int thread_level, const void* comm);
+struct start_options {
+  int thread_level;
+  const void* comm;     // points to an MPI_Comm, or is null
+  bool with_openshmem;  // so the program may use that, and its globals must be symmetric
+};
+// Returns the thread level that it provides.
+TALLY_SHMEM_API int start(const char* name, const start_options& options);
 // Readies the page below, and the threads that serve kernels.
-TALLY_SHMEM_API void admit_kernels(const char* name);
+TALLY_SHMEM_API void admit_kernels();
 // Ends the job, because of a SYCL device with that name, or with null, because there is none.
 [[noreturn]] TALLY_SHMEM_API void refuse_device(const char* name, const char* device);
 
@@ -62,8 +67,8 @@ struct page {
   int pe;
   int pes;
   bool spans_machines;
-  alignas(64) uint64_t tickets;   // the address of the last one
-  alignas(64) uint64_t heaps[1];  // each PE's, or 0 for one of another machine
+  uint64_t heaps;                // the address of each PE's, which is 0 for one of another machine
+  alignas(64) uint64_t tickets;  // the address of the last one
 };
 
 // A kernel can name no variable of the host's, and a device_global can be set only through the

@@ -47,7 +47,7 @@ inline uint64_t nearby(const void* address, size_t count, size_t width, int pe) 
       count > (job.heap_size - offset) / width) {
     return 0;
   }
-  const uint64_t* const heaps = job.heaps;
+  const auto* const heaps = reinterpret_cast<const uint64_t*>(job.heaps);
   return heaps[pe] != 0 ? heaps[pe] + offset : 0;
 }
 
@@ -158,6 +158,7 @@ inline uint64_t run(const ordering& c) {
 
 TALLY_SHMEM_INLINE uint64_t run(const query& c) {
   const page& job = shared_page();
+  if (job.heap_size == 0) return hand_over(c);
   if (c.what == query::kind::my_pe) return static_cast<uint64_t>(job.pe);
   if (c.what == query::kind::n_pes) return static_cast<uint64_t>(job.pes);
   if (c.what == query::kind::pointer) return nearby(c.address, 1, 1, c.number);
