@@ -13,8 +13,9 @@ fi
 for manager in micromamba mamba conda; do
   command -v $manager >/dev/null || continue
   echo "Installing with $manager, into build/sycl: DPC++ $version"
-  exec $manager create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+  $manager create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
     dpcpp_linux-64=$version intel-opencl-rt=$version
+  exit
 done
 echo "DPC++ comes from conda-forge: first install micromamba, mamba or conda" >&2
 exit 1

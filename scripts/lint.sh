@@ -40,7 +40,8 @@ flags+=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/
 sycl=build/sycl/include
 if [[ -d $sycl ]]; then
   files 'examples/ishmem/*.cpp' 'tests/ishmem/*.cpp' |
-    tidy -isystem $sycl -DSYCL_LANGUAGE_VERSION -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING
+    tidy -isystem $sycl -DSYCL_LANGUAGE_VERSION -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING \
+      -Wno-deprecated-declarations  # those headers call their own deprecated functions
 fi
 plain=('*.cpp' ':!examples/ishmem')
 

@@ -1,5 +1,6 @@
 // Times NVSHMEM's calls between two PEs, and prints a name and its seconds on each line. It builds
-// against NVSHMEM and against tally. With an argument, it leaves the reduction out.
+// against NVSHMEM and against tally. With an argument, it leaves out what NVSHMEM refuses on one
+// GPU.
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -41,6 +42,8 @@ __global__ void fill(float* values) {
   const unsigned k = (blockIdx.x * blockDim.x) + threadIdx.x;
   values[k] = static_cast<float>(random_bits(1, k) >> 40);
 }
+
+__global__ void barrier() { nvshmem_barrier_all(); }
 
 __global__ void put_blocks(float* dest, const float* source) {
   const std::size_t each = floats / gridDim.x;
@@ -98,6 +101,10 @@ int main(int argc, char** /*argv*/) {
     time_collective("host_sum", nullptr, [&] {
       nvshmem_double_sum_reduce(NVSHMEM_TEAM_WORLD, sum, reinterpret_cast<double*>(source), 1);
     });
+    time_collective("stream_sum", stream, [&] {
+      nvshmemx_float_sum_reduce_on_stream(NVSHMEM_TEAM_WORLD, dest, source, floats, stream);
+    });
+    time_collective("kernel_barrier", stream, [&] { barrier<<<1, 1, 0, stream>>>(); });
   }
   // The other PE sleeps, since in NVSHMEM's barrier it would take every second turn on the GPU.
   if (nvshmem_my_pe() == 0) {

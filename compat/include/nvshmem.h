@@ -168,6 +168,7 @@ TALLY_NVSHMEM_COLLECTIVES(TALLY_NVSHMEM_TEAM_CALL)
 
 // NOLINTEND(modernize-*, readability-identifier-naming, readability-non-const-parameter)
 
-#include "nvshmemx.h"
+#include "tally-shmem/gpu/extensions.h"
+#include "tally-shmem/gpu/scopes.h"
 
 #endif

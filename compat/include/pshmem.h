@@ -15,6 +15,7 @@ extern "C" {
 #define TALLY_PSHMEM_DECLARE_BOTH(bytes, result, name, op, parameters, arguments) \
   result pshmem##name parameters;                                                 \
   result pshmem_ctx##name TALLY_SHMEM_AFTER_CTX parameters;
+/* NOLINTNEXTLINE(readability-identifier-naming): the parameters have the specification's names */
 TALLY_SHMEM_ALL(TALLY_PSHMEM_DECLARE, TALLY_PSHMEM_DECLARE_BOTH)
 
 #define TALLY_PSHMEM(name) __typeof__(name) p##name

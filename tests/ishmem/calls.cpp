@@ -241,7 +241,7 @@ void in_step() {
 void on_queues() {
   check("queues",
         [](arrays all) {
-          sycl::queue waiting;
+          const sycl::queue waiting;
           sycl::queue sending;
           int status = -1;
           std::uint64_t seen = 0;

@@ -57,9 +57,9 @@ class BuildLines(unittest.TestCase):
     def test_kernels_that_are_loaded_after_the_start(self):
         for flags in ["", "-rdc=true -std=c++20"]:
             self.assert_works(
-                f"nvcc {ARCH} {flags} -shared -Xcompiler=-fPIC {PATHS} kernels.cu -lnvshmem -o k.so\n"
+                f"nvcc {ARCH} {flags} -shared -Xcompiler=-fPIC {PATHS} kernels.cu -lnvshmem -o k\n"
                 f"nvcc {PATHS} host.cpp -lnvshmem -o prog",
-                "nvshmrun -n 4 -ppn 4 ./prog ./k.so",
+                "nvshmrun -n 4 -ppn 4 ./prog ./k",
             )
 
     def test_nvshmem_s_cmake_package(self):

@@ -34,7 +34,7 @@ class Arguments(Case, jobs.GpuCase):
         for scene, pattern in {
             "pe": "PE 1: nvshmem_int_p: pe = 2 is out of range: the job has PEs 0 to 1",
             "address": r"PE 1: nvshmem_int_p: dest = 0x\w+ is not in the symmetric heap",
-            "length": r"nvshmemx_int_get_block: 4294967296 bytes from source = \w+ run past the end",
+            "length": r"nvshmemx_int_get_block: 4294967296 bytes from source = \w+ run past",
             "alignment": r"nvshmem_long_atomic_add: dest = 0x\w+ is not aligned to 8 bytes",
             "comparison": "nvshmem_int_wait_until: cmp = 77 is none of the NVSHMEM_CMP_",
             "team": "nvshmemx_barrier_block: team = 9 was destroyed, or never created",

@@ -30,7 +30,7 @@ enum comparison : uint8_t { equal = 1, not_equal, greater, at_least, less, at_mo
 enum signal_op : uint8_t { signal_set, signal_add };
 
 // The teams that exist from the start, and how many a PE can be in.
-enum : int16_t { no_team = -1, world_team, shared_team, node_team, same_rank_team };
+enum : int8_t { no_team = -1, world_team, shared_team, node_team, same_rank_team };
 constexpr int most_teams = 128;
 
 template <number_kind Kind>
@@ -47,7 +47,7 @@ struct kind_of<T, true>
 template <class T>
 TALLY_SHMEM_INLINE uint64_t bits_of(T value) {
   uint64_t bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof(T));
+  __builtin_memcpy(&bits, static_cast<const void*>(&value), sizeof(T));
   return bits;
 }
 

@@ -14,7 +14,7 @@ using namespace tally::detail::shmem;
 namespace {
 
 void* allocate(const call& what, std::size_t size, std::size_t alignment, bool clears) {
-  const nvshmem_call from(what.name.text.data());
+  const nvshmem_call from(std::string(what.name.text).c_str());
   from.settle_on_gpus();
   if (size == 0) return nullptr;
   if (!std::has_single_bit(alignment)) {

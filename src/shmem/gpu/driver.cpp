@@ -28,9 +28,11 @@ CUcontext current_context() {
 
 context_scope::context_scope(CUcontext context) {
   check_driver(driver().push_context(context), "use this PE's GPU");
+  capture_.emplace();  // with no context, it might make one on another GPU
 }
 
 context_scope::~context_scope() {
+  capture_.reset();
   CUcontext left = nullptr;
   driver().pop_context(&left);
 }

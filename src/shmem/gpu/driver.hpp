@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <memory>
+#include <optional>
 
 #include "core/cuda/runtime.hpp"
 
@@ -47,7 +48,7 @@ class context_scope {
   context_scope& operator=(const context_scope&) = delete;
 
  private:
-  relaxed_capture capture_;
+  std::optional<relaxed_capture> capture_;
 };
 
 using owned_stream = std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>;

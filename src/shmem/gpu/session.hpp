@@ -38,7 +38,7 @@ class nvshmem_call {
 
   // Returns `work(gpu)`, with the GPU's context current. A failure ends the job.
   template <class Work>
-  auto on_gpu(const Work& work) const {
+  auto on_gpu(const Work& work) const {  // NOLINT(modernize-use-nodiscard): it may be void
     if (gpu() == nullptr) refuse(in(), "the PEs have no GPUs yet: call nvshmem_malloc first");
     return guarded([&] {
       if (!gpu()->has_its_context())
@@ -50,7 +50,7 @@ class nvshmem_call {
   }
 
   template <class Work>
-  auto guarded(const Work& work) const {
+  auto guarded(const Work& work) const {  // NOLINT(modernize-use-nodiscard): it may be void
     try {
       return work();
     } catch (const std::exception& error) {

@@ -7,7 +7,7 @@
 
 #include "desk.cuh"
 
-// NOLINTBEGIN(modernize-*): it is C++11
+// NOLINTBEGIN(modernize-*, misc-const-correctness): it is C++11, and asm writes variables
 namespace tally_shmem {
 namespace gpu {
 
@@ -70,7 +70,7 @@ struct column {
   TALLY_SHMEM_DEVICE uint64_t bits(int rank) const {
     const int pe = member(team, rank);
     return load_word(
-        here.peers[pe].is_near ? on_peer(own, pe) : fetched + static_cast<uint32_t>(rank) * spacing,
+        here.peers[pe].is_near ? on_peer(own, pe) : fetched + static_cast<size_t>(rank) * spacing,
         numbers.width);
   }
 };
@@ -169,6 +169,6 @@ TALLY_SHMEM_DEVICE void find_total(request& asked, const char* name, column& ter
 
 }  // namespace gpu
 }  // namespace tally_shmem
-// NOLINTEND(modernize-*)
+// NOLINTEND(modernize-*, misc-const-correctness)
 
 #endif

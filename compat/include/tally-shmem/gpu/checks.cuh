@@ -30,7 +30,7 @@ static const copy_owner owner_of_here(find_here);
 
 // In nanoseconds.
 TALLY_SHMEM_DEVICE word now() {
-  word time = 0;
+  word time = 0;  // NOLINT(misc-const-correctness): asm writes it
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
   return time;
 }
@@ -50,6 +50,7 @@ TALLY_SHMEM_APART void report(const char* name, fault what, const char* argument
         "nvshmem_finalize, or on a GPU that is not its PE's\n",
         name);
     __trap();
+    return;
   }
   if (atomicExch(&here.books->has_failed, 1) == 0) {
     fault_report& out = here.desk->failure;
@@ -130,7 +131,7 @@ TALLY_SHMEM_DEVICE char* on_peer(const void* address, int pe) {
 TALLY_SHMEM_DEVICE char* on_close_peer(const void* address, int pe) {
   char* const there =
       static_cast<char*>(const_cast<void*>(address)) + (pe - here.pe) * here.spacing;
-  __builtin_assume(__isGlobal(there));
+  __builtin_assume(__isGlobal(there) != 0);
   return there;
 }
 

@@ -130,7 +130,7 @@ TALLY_SHMEM_APART void find_slice(part& p) {
   const size_t most = (total + static_cast<size_t>(p.pes) - 1) / static_cast<size_t>(p.pes);
   p.slice = walk_of(c.dest, c.source, total, width);
   skip(p.slice, most * static_cast<size_t>(p.own_rank));
-  if (p.slice.count > most) p.slice.count = most;
+  p.slice.count = p.slice.count < most ? p.slice.count : most;
   const char* const source = static_cast<const char*>(c.source);
   char* const dest = static_cast<char*>(c.dest);
   if (!is_for_all) p.slice.to = dest;
@@ -156,7 +156,7 @@ TALLY_SHMEM_APART void move_far_parts(part& p, message_header::kind way) {
 #pragma unroll 1
   for (p.other = 0; p.other < p.pes; ++p.other) {
     if (here.peers[pe_in_hand(p)].is_near) continue;
-    char* const room = scratch_of(p) + static_cast<uint32_t>(p.other) * p.terms.spacing;
+    char* const room = scratch_of(p) + static_cast<size_t>(p.other) * p.terms.spacing;
     const bool is_put = way == message_header::kind::put;
     prepare(p.asked, p.call.in.name, way, pe_in_hand(p),
             walk_of(is_put ? p.slice.to : room, is_put ? p.slice.to : p.slice.from, p.piece,

@@ -96,7 +96,7 @@ TALLY_SHMEM_DEVICE Word change(Word* target, atomic_op op, Word operand, Word ex
 // Returns the value from before, except for `set`. The target is in global memory.
 TALLY_SHMEM_DEVICE uint64_t apply(char* target, size_t width, atomic_op op, uint64_t operand,
                                   uint64_t expected) {
-  __builtin_assume(__isGlobal(target));
+  __builtin_assume(__isGlobal(target) != 0);
   if (op == atomic_op::read) return load_word(target, width);
   if (op == atomic_op::set) {
     store_word(target, width, operand);
@@ -110,7 +110,10 @@ TALLY_SHMEM_DEVICE uint64_t apply(char* target, size_t width, atomic_op op, uint
 // Another PE's memory is read past the multiprocessor's cache, which nothing keeps coherent.
 template <bool FromPeer, class Word>
 TALLY_SHMEM_DEVICE Word take(const Word* from) {
-  return FromPeer ? __ldcg(from) : *from;
+#ifdef __CUDA_ARCH__  // Clang declares it only there
+  if (FromPeer) return __ldcg(from);
+#endif
+  return *from;
 }
 
 // Copies whole words if both addresses are aligned for them, and moves on past those.

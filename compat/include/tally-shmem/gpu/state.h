@@ -85,12 +85,12 @@ struct wait_report {
 
 // In host memory that the GPU has mapped.
 struct front_desk {
+  word errands_posted;
+  word errands_served;
   fault_report failure;
   wait_report wait;
   uint32_t stream_wait;  // which call a stream is held in, or 0
   uint32_t is_ending;    // so kernels that wait must stop
-  alignas(64) word errands_posted;
-  alignas(64) word errands_served;
   message requests[ring_size];
   message errands[ring_size];
 };

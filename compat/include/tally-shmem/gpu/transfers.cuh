@@ -70,7 +70,7 @@ TALLY_SHMEM_DEVICE void apply_anywhere(request& asked) {
 TALLY_SHMEM_DEVICE void require_remote(const request& asked, const char* argument,
                                        const void* address, size_t bytes) {
   if (asked.header.pe == here.pe && !here.holds(address, 0) && address != nullptr &&
-      __isGlobal(address)) {
+      __isGlobal(address) != 0) {
     if (here.allows_own_memory) return;
     refuse(asked.wait.name, fault::outside_own_heap, argument, number_of(address));
   }
@@ -86,10 +86,8 @@ TALLY_SHMEM_APART void update_slowly(request& asked, const char* argument) {
 
 TALLY_SHMEM_DEVICE uint64_t update_word(const update& c, const char* argument) {
   // The heap's size is a multiple of any width.
-  if (__builtin_expect(is_close(c.pe, is_atomic(c.op) ? here.atomic_count : here.close_count) &&
-                           here.holds(c.target, 0) &&
-                           reinterpret_cast<uintptr_t>(c.target) % c.in.width == 0,
-                       1)) {
+  if (is_close(c.pe, is_atomic(c.op) ? here.atomic_count : here.close_count) &&
+      here.holds(c.target, 0) && reinterpret_cast<uintptr_t>(c.target) % c.in.width == 0) {
     return apply(on_close_peer(c.target, c.pe), c.in.width, c.op, c.operand, c.expected);
   }
   request asked;

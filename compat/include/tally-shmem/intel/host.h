@@ -61,7 +61,7 @@ struct ticket {
 };
 
 // What kernels know of the job. All zeros means that nothing is running.
-struct page {
+struct page {  // NOLINT(clang-analyzer-optin.performance.Padding): the tickets change often
   uint64_t heap;
   uint64_t heap_size;
   int pe;
