@@ -84,7 +84,7 @@ class Contest:
         print(f"{'':16}{'tally, us':>12}{'NVSHMEM, us':>14}{'times its speed':>18}")
         for name, time in ours.items():
             peer = theirs.get(name)
-            rest = f"{peer * 1e6:14.1f}{peer / time:18.2f}" if peer else f"{'refused':>14}"
+            rest = f"{peer * 1e6:14.1f}{peer / time:18.2f}" if peer else f"{'not run':>14}"
             print(f"{name:16}{time * 1e6:12.1f}{rest}")
 
 
