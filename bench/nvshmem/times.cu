@@ -101,9 +101,13 @@ int main(int argc, char** /*argv*/) {
     time_collective("host_sum", nullptr, [&] {
       nvshmem_double_sum_reduce(NVSHMEM_TEAM_WORLD, sum, reinterpret_cast<double*>(source), 1);
     });
-    time_collective("stream_sum", stream, [&] {
-      nvshmemx_float_sum_reduce_on_stream(NVSHMEM_TEAM_WORLD, dest, source, floats, stream);
-    });
+    const auto time_sum = [&](const char* name, std::size_t count) {
+      time_collective(name, stream, [&] {
+        nvshmemx_float_sum_reduce_on_stream(NVSHMEM_TEAM_WORLD, dest, source, count, stream);
+      });
+    };
+    time_sum("stream_sum_one", 1);
+    time_sum("stream_sum", floats);
     time_collective("kernel_barrier", stream, [&] { barrier<<<1, 1, 0, stream>>>(); });
   }
   // The other PE sleeps, since in NVSHMEM's barrier it would take every second turn on the GPU.

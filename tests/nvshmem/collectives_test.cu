@@ -210,6 +210,51 @@ TEST_P(collectives, run_on_rows_and_columns_at_once) {
   nvshmem_team_destroy(column);
 }
 
+// The library's kernel takes several elements at once, where both arrays are aligned for that. An
+// element that is not the call's keeps its zero.
+template <class T, class Join>
+void expect_any_alignment(int (*reduce)(nvshmem_team_t, T*, const T*, std::size_t, cudaStream_t),
+                          Join join, std::size_t count = 4099) {
+  const auto term = [](int pe, std::size_t k) {
+    return static_cast<int>(((k * 7) + (static_cast<std::size_t>(pe) * 11)) % 23) - 9;
+  };
+  std::vector<T> mine(count + 4);
+  for (std::size_t k = 0; k < mine.size(); ++k) mine[k] = static_cast<T>(term(me(), k));
+  const symmetric<T> source(mine);
+  for (const auto& [to, from] : {std::pair{0U, 0U}, {1U, 1U}, {3U, 3U}, {0U, 1U}, {3U, 1U}}) {
+    const symmetric<T> dest(mine.size());
+    EXPECT_EQ(reduce(world, dest.data() + to, source.data() + from, count, nullptr), 0);
+    finish();
+    std::vector<double> expected(mine.size());
+    for (std::size_t k = 0; k < count; ++k) {
+      int total = term(0, from + k);
+      for (int pe = 1; pe < pes(); ++pe) total = join(total, term(pe, from + k));
+      expected[to + k] = total;
+    }
+    const std::vector<T> totals = dest.values();
+    EXPECT_EQ(std::vector<double>(totals.begin(), totals.end()), expected) << to << ' ' << from;
+  }
+}
+
+TEST(long_reductions, take_any_width_and_alignment) {
+  expect_any_alignment(nvshmemx_schar_min_reduce_on_stream, std::ranges::min);
+  expect_any_alignment(nvshmemx_short_sum_reduce_on_stream, std::plus());
+  expect_any_alignment(nvshmemx_int_max_reduce_on_stream, std::ranges::max);
+  expect_any_alignment(nvshmemx_int64_xor_reduce_on_stream, std::bit_xor());
+  expect_any_alignment(nvshmemx_half_sum_reduce_on_stream, std::plus());
+  expect_any_alignment(nvshmemx_bfloat16_sum_reduce_on_stream, std::plus());
+  expect_any_alignment(nvshmemx_bfloat16_max_reduce_on_stream, std::ranges::max);
+  expect_any_alignment(nvshmemx_float_min_reduce_on_stream, std::ranges::min);
+  expect_any_alignment(nvshmemx_double_sum_reduce_on_stream, std::plus());
+}
+
+TEST(long_reductions, outlast_the_grid) {
+  // Between machines the grid is one block.
+  const bool is_near = nvshmem_team_n_pes(NVSHMEM_TEAM_SHARED) == pes();
+  expect_any_alignment(nvshmemx_float_sum_reduce_on_stream, std::plus(),
+                       is_near ? 5'000'001 : 4099);
+}
+
 TEST(graphs, replay_collectives) {
   const symmetric<long> number(std::vector<long>{1});
   cudaStream_t stream = nullptr;

@@ -14,10 +14,13 @@ using tally_shmem::collective;
 void queue_data(const gpu_pe& gpu, const collective& c, const group& members, cudaStream_t stream) {
   const auto is_near = [](int pe) { return running->pes.slot_of(pe) >= 0; };
   const std::size_t bytes = device::times(c.count, c.in.width);
-  const std::size_t bytes_each = is_reduction(c) ? c.in.width : 16;
-  launch_data(
-      c, std::ranges::all_of(members.members(), is_near) ? gpu.blocks_for(bytes, bytes_each) : 1,
-      stream);
+  if (!std::ranges::all_of(members.members(), is_near)) {
+    launch_data(c, 1, stream);
+  } else if (is_reduction(c)) {
+    launch_near_reduction(c, gpu.blocks_for(bytes, 16, reduction_blocks_each), stream);
+  } else {
+    launch_data(c, gpu.blocks_for(bytes, 16), stream);
+  }
 }
 
 void queue_collective(gpu_pe& gpu, const collective& c, const group& members, cudaStream_t stream) {

@@ -148,8 +148,9 @@ std::uint32_t* gpu_pe::stream_flags(int team) const {
   return stream_flags_ + (std::ptrdiff_t{2} * team * state_.pes);
 }
 
-unsigned gpu_pe::blocks_for(std::size_t bytes, std::size_t bytes_each) const {
-  const auto most = static_cast<std::size_t>(facts_.processors) * 8;
+unsigned gpu_pe::blocks_for(std::size_t bytes, std::size_t bytes_each,
+                            unsigned per_processor) const {
+  const auto most = static_cast<std::size_t>(facts_.processors) * per_processor;
   return static_cast<unsigned>(
       std::clamp<std::size_t>(bytes / bytes_each / block_threads, 1, most));
 }

@@ -35,7 +35,8 @@ class gpu_pe {
   [[nodiscard]] std::uint32_t* stream_flags(int team) const;
   [[nodiscard]] std::ptrdiff_t distance_to(int pe) const;
   // Enough to fill the GPU, or to give each thread that many bytes.
-  [[nodiscard]] unsigned blocks_for(std::size_t bytes, std::size_t bytes_each) const;
+  [[nodiscard]] unsigned blocks_for(std::size_t bytes, std::size_t bytes_each,
+                                    unsigned per_processor = 8) const;
 
   // It is collective, and leaves the barrier to the caller. Null if the heap is full.
   char* allocate(const char* name, std::size_t size, std::size_t alignment);

@@ -4,11 +4,11 @@
 #include <tally/detail/core/gpu_call.hpp>
 
 #include "shmem/gpu/kernels.hpp"
+#include "shmem/gpu/packs.cuh"
 
 namespace tally::detail::shmem {
 namespace {
 
-namespace device = tally_shmem::gpu;
 using tally_shmem::collective;
 
 // The call's name must be where the GPU can read it.
@@ -53,6 +53,13 @@ __global__ void run_data(const __grid_constant__ named<collective> given) {
   device::move_data(own, is_reduction(given.command));
 }
 
+__global__ void __launch_bounds__(block_threads, reduction_blocks_each)
+    run_near_reduction(const __grid_constant__ named<collective> given) {
+  device::part own;
+  device::take_part(own, given.get(), all_threads());
+  reduce_in_packs(own);
+}
+
 __global__ void run_errands() {
   __shared__ device::word range[2];
   const device::crew all = device::this_block();
@@ -87,12 +94,14 @@ void load(Kernels*... kernels) {
 void warm_up_kernels(cudaStream_t stream) {
   load(run_command<tally_shmem::transfer>, run_command<tally_shmem::update>,
        run_command<tally_shmem::watch>, run_command<tally_shmem::ordering>, run_barrier, run_data,
-       run_errands);
-  // It has the largest stack, and with no elements it does nothing.
+       run_near_reduction, run_errands);
+  // These have the largest stacks, and with no elements they do nothing.
   collective nothing{};
   nothing.in = {"nvshmem_init", 1};
   nothing.what = collective::kind::fcollect;
   launch_data(nothing, 1, stream);
+  nothing.what = collective::kind::reduce;
+  launch_near_reduction(nothing, 1, stream);
   check_cuda(cudaStreamSynchronize(stream), "loading tally's kernels");
 }
 
@@ -120,6 +129,11 @@ void launch_barrier(const collective& command, std::uint32_t signature, bool com
 
 void launch_data(const collective& command, unsigned blocks, cudaStream_t stream) {
   run_data<<<blocks, block_threads, 0, stream>>>(named<collective>(command));
+  check_launch();
+}
+
+void launch_near_reduction(const collective& command, unsigned blocks, cudaStream_t stream) {
+  run_near_reduction<<<blocks, block_threads, 0, stream>>>(named<collective>(command));
   check_launch();
 }
 

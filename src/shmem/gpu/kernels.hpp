@@ -24,10 +24,15 @@ void launch_transfer(const tally_shmem::transfer& command, unsigned blocks, cuda
 void launch_barrier(const tally_shmem::collective& command, std::uint32_t signature, bool completes,
                     cudaStream_t stream);
 void launch_data(const tally_shmem::collective& command, unsigned blocks, cudaStream_t stream);
+// The data of a reduction whose PEs are all on this machine.
+void launch_near_reduction(const tally_shmem::collective& command, unsigned blocks,
+                           cudaStream_t stream);
 
 // Serves the errands that have been posted by the time it runs.
 void launch_errands(cudaStream_t stream);
 
 inline constexpr unsigned block_threads = 256;
+// How many blocks of a near reduction a multiprocessor runs at once.
+inline constexpr unsigned reduction_blocks_each = 4;
 
 }  // namespace tally::detail::shmem

@@ -94,16 +94,14 @@ TALLY_SHMEM_APART void sum_on_host(request& asked, const char* name, column& ter
 }
 
 // The plain sum's rounding errors are added twice, rounding down and up. If both ends of that
-// interval round to one result, so does the true sum. Only a near tie, deep cancellation or an
-// overflow on the way leaves it open, and then this returns false.
-TALLY_SHMEM_APART bool exact_sum(column& terms) {
+// interval round to one result, so does the true sum.
+struct bounded_sum {
   double plain = -0.0;
   double least_error = 0;
   double most_error = 0;
   double specials = 0;
-#pragma unroll 1
-  for (int rank = 0; rank < terms.count; ++rank) {
-    const double x = widen(terms.bits(rank), terms.numbers);
+
+  TALLY_SHMEM_DEVICE void add(double x) {
     if (!isfinite(x)) specials += x;
     const double next = __dadd_rn(plain, x);
     const double taken = __dsub_rn(next, plain);
@@ -112,15 +110,26 @@ TALLY_SHMEM_APART bool exact_sum(column& terms) {
     most_error = __dadd_ru(most_error, error);
     plain = next;
   }
-  const bool is_double = terms.numbers.width == 8;
-  double low = is_double ? __dadd_rn(plain, least_error) : __dadd_rd(plain, least_error);
-  const double high = is_double ? __dadd_rn(plain, most_error) : __dadd_ru(plain, most_error);
-  const bool is_plain = least_error == 0 && most_error == 0;
-  if (is_plain) low = plain;  // which has the right sign for a zero
-  if (!isfinite(specials)) low = specials;
-  terms.total = narrow(low, terms.numbers);
-  return is_plain || !isfinite(specials) ||
-         (!isnan(low) && terms.total == narrow(high, terms.numbers));
+
+  // Returns false if the result is open, which takes a near tie, deep cancellation or an overflow
+  // on the way.
+  TALLY_SHMEM_DEVICE bool round_to(format numbers, uint64_t& total) const {
+    const bool is_double = numbers.width == 8;
+    double low = is_double ? __dadd_rn(plain, least_error) : __dadd_rd(plain, least_error);
+    const double high = is_double ? __dadd_rn(plain, most_error) : __dadd_ru(plain, most_error);
+    const bool is_plain = least_error == 0 && most_error == 0;
+    if (is_plain) low = plain;  // which has the right sign for a zero
+    if (!isfinite(specials)) low = specials;
+    total = narrow(low, numbers);
+    return is_plain || !isfinite(specials) || (!isnan(low) && total == narrow(high, numbers));
+  }
+};
+
+TALLY_SHMEM_APART bool exact_sum(column& terms) {
+  bounded_sum sum;
+#pragma unroll 1
+  for (int rank = 0; rank < terms.count; ++rank) sum.add(widen(terms.bits(rank), terms.numbers));
+  return sum.round_to(terms.numbers, terms.total);
 }
 
 // A product of two narrower numbers is exact as a double, so it is rounded once.
@@ -147,20 +156,26 @@ TALLY_SHMEM_DEVICE bool is_real(format of) {
   return of.kind == number_kind::real || of.kind == number_kind::bfloat;
 }
 
+TALLY_SHMEM_DEVICE bool is_exact_sum(reduce_op op, format of) {
+  return is_real(of) && op == reduce_op::sum;
+}
+
 // For all but an exact sum.
+TALLY_SHMEM_DEVICE uint64_t join(reduce_op op, uint64_t a, uint64_t b, format of) {
+  return is_real(of) ? join_reals(op, a, b, of) : join_integers(op, a, b, of);
+}
+
 TALLY_SHMEM_APART void fold(column& terms) {
   uint64_t total = terms.bits(0);
 #pragma unroll 1
   for (int rank = 1; rank < terms.count; ++rank) {
-    const uint64_t next = terms.bits(rank);
-    total = is_real(terms.numbers) ? join_reals(terms.op, total, next, terms.numbers)
-                                   : join_integers(terms.op, total, next, terms.numbers);
+    total = join(terms.op, total, terms.bits(rank), terms.numbers);
   }
   terms.total = total;
 }
 
 TALLY_SHMEM_DEVICE void find_total(request& asked, const char* name, column& terms) {
-  if (!is_real(terms.numbers) || terms.op != reduce_op::sum) {
+  if (!is_exact_sum(terms.op, terms.numbers)) {
     fold(terms);
   } else if (!exact_sum(terms)) {
     sum_on_host(asked, name, terms);

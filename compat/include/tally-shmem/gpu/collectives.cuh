@@ -99,7 +99,7 @@ TALLY_SHMEM_APART bool check_spread(part& p) {
   return true;
 }
 
-// Broadcast, fcollect and all-to-all. PEs put, so a source may be any memory of the GPU'p. Each
+// Broadcast, fcollect and all-to-all. PEs put, so a source may be any memory of the GPU's. Each
 // starts with itself, so that they do not all write to one PE at once.
 TALLY_SHMEM_APART void spread(part& p) {
   if (!check_spread(p)) return;
@@ -178,6 +178,13 @@ TALLY_SHMEM_APART void store_total(part& p) {
   p.element += p.all.size;
 }
 
+TALLY_SHMEM_DEVICE void reduce_element(part& p) {
+  p.terms.own = p.slice.from + p.element * p.slice.width;
+  p.terms.fetched = scratch_of(p) + p.element * p.slice.width;
+  find_total(p.asked, p.call.in.name, p.terms);
+  store_total(p);
+}
+
 TALLY_SHMEM_APART void reduce(part& p) {
 #pragma unroll 1
   for (find_slice(p); p.slice.count > 0; skip(p.slice, p.piece)) {
@@ -187,11 +194,7 @@ TALLY_SHMEM_APART void reduce(part& p) {
     }
     move_far_parts(p, message_header::kind::get);
 #pragma unroll 1
-    for (p.element = p.all.rank; p.element < p.piece; store_total(p)) {
-      p.terms.own = p.slice.from + p.element * p.slice.width;
-      p.terms.fetched = scratch_of(p) + p.element * p.slice.width;
-      find_total(p.asked, p.call.in.name, p.terms);
-    }
+    for (p.element = p.all.rank; p.element < p.piece;) reduce_element(p);
     if (p.call.what == collective::kind::reduce) move_far_parts(p, message_header::kind::put);
   }
 }
