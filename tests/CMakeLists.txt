@@ -140,6 +140,7 @@ foreach(name calls scenes)
   tally_strict_warnings(ishmem_${name})
 endforeach()
 tally_script_test(ishmem/ishmem_test.py Host)
+tally_script_test(ishmem/ishmem_test.py CmakePackage uninstrumented)
 tally_script_test(ishmem/ishmem_test.py Sycl uninstrumented)
 
 # NVSHMEM

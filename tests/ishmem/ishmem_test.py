@@ -17,6 +17,20 @@ HERE = Path(__file__).resolve().parent
 ISHMRUN = jobs.COMPAT / "bin/ishmrun"
 
 
+def build_with_cmake(case, source, *options):
+    folder = Path(case.enterContext(tempfile.TemporaryDirectory()))
+    (folder / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\n"
+        "project(program CXX)\n"
+        "find_package(ISHMEM REQUIRED)\n"
+        f'add_executable(program "{source}")\n'
+        "target_link_libraries(program ISHMEM::ISHMEM)\n"
+    )
+    jobs.output_of(["cmake", f"-DCMAKE_PREFIX_PATH={jobs.COMPAT}", *options, "."], cwd=folder)
+    jobs.output_of(["cmake", "--build", folder])
+    return folder / "program"
+
+
 class Checks:
     """For a class that has `calls`, `scenes` and `count`."""
 
@@ -59,6 +73,13 @@ class Host(Checks, unittest.TestCase):
     count = 11
 
 
+class CmakePackage(unittest.TestCase):
+    def test_a_program_with_no_kernels(self):
+        program = build_with_cmake(self, HERE / "calls.cpp")
+        output = jobs.output_of([ISHMRUN, "-np", 2, program])
+        self.assertEqual(output, f"{Host.count} checks passed\n" * 2)
+
+
 class Sycl(Checks, unittest.TestCase):
     count = 2 * Host.count + 4
 
@@ -94,9 +115,13 @@ class Sycl(Checks, unittest.TestCase):
     def test_no_device(self):
         self.assert_ends("none", 1, "SYCL finds no device", ONEAPI_DEVICE_SELECTOR="!*:*")
 
-    def test_the_ring_example(self):
-        source = jobs.SOURCE / "examples/ishmem/ring.cpp"
-        ring = self.build(source, f"-L{jobs.COMPAT}/lib", "-lishmem")
+    def test_the_ring_example_through_cmake(self):
+        ring = build_with_cmake(
+            self,
+            jobs.SOURCE / "examples/ishmem/ring.cpp",
+            f"-DCMAKE_CXX_COMPILER={self.icpx}",
+            f"-DCMAKE_BUILD_RPATH={self.icpx.parents[1]}/lib",
+        )
         for pes in range(1, 5):
             lines = [f"PE {pe} has 100 of 100 right, from PE {(pe - 1) % pes}" for pe in range(pes)]
             output = jobs.output_of([ISHMRUN, "-np", pes, ring])

@@ -83,8 +83,8 @@ int nvshmemx_init_attr(unsigned int flags, nvshmemx_init_attr_t* attributes) try
     if (attributes->myrank != all.rank() || attributes->nranks != all.size()) {
       throw std::invalid_argument(
           fmt::format("this process is to be PE {} of {}, and its launcher made it {} of {}: a "
-                      "unique id serves "
-                      "only for the launcher's own PEs, so use an MPI communicator for any others",
+                      "unique id serves only for the launcher's own PEs, so use an MPI "
+                      "communicator for any others",
                       attributes->myrank, attributes->nranks, all.rank(), all.size()));
     }
   }

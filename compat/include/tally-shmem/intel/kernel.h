@@ -7,8 +7,7 @@
 
 #include "host.h"
 
-// NOLINTBEGIN(performance-no-int-to-ptr): addresses cross between the host and the device as
-// numbers
+// NOLINTBEGIN(performance-no-int-to-ptr): the host and the device pass addresses as numbers
 namespace tally_shmem::intel {
 
 inline page& shared_page() { return *reinterpret_cast<page*>(page_address); }
