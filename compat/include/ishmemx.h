@@ -32,7 +32,6 @@ static inline void ishmemx_init_attr(ishmemx_attr_t* attr) {
 }
 
 inline void ishmemx_query_initialized(int* initialized) { ishmem_query_initialized(initialized); }
-inline ishmemx_runtime_type_t ishmemx_runtime_get_type() { return ISHMEMX_RUNTIME_OPENSHMEM; }
 
 enum ishmemx_print_msg_type_t : uint8_t { DEBUG, WARNING, ERROR, STDOUT, STDERR };
 
