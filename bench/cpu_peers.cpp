@@ -8,7 +8,7 @@
 namespace tally::bench {
 namespace {
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 constexpr int lanes = 8;
 #elif defined(__AVX__)
 constexpr int lanes = 4;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #define TALLY_BENCH_FUNCTION __host__ __device__
 #else
 #define TALLY_BENCH_FUNCTION

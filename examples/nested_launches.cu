@@ -30,6 +30,7 @@ __global__ void descend(int depth, report* reports, tally::accumulator<double>* 
   reports[depth].threads = blockDim.x;
   reports[depth].of_first_block = of_block;
   if (blockDim.x == 1) return;
+  // NOLINTNEXTLINE(modernize-use-nullptr): Clang itself writes a 0 into a launch from a kernel
   descend<<<blocks, blockDim.x / 2>>>(depth + 1, reports, total);
   reports[depth].launch_status = cudaGetLastError();
 }

@@ -9,7 +9,7 @@ for group in "$@"; do
       nlohmann-json3-dev libopenmpi-dev openmpi-bin) ;;
     test) packages+=(libgtest-dev libgmock-dev libmpfr-dev librandom123-dev libbenchmark-dev pkgconf
       python3 iproute2) ;;
-    lint) packages+=(clang-19 clang-format-19 clang-tidy-19 libomp-19-dev shellcheck python3-venv
+    lint) packages+=(clang-19 clang-format-19 clang-tidy-22 libomp-19-dev shellcheck python3-venv
       git) ;;
     *) echo "unknown group '$group': choose from build, test and lint" >&2; exit 2 ;;
   esac

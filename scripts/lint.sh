@@ -27,8 +27,9 @@ files '*.py' ':!tests' | xargs -0 --no-run-if-empty "$mypy" --strict --explicit-
 files '*.sh' .ci/run | xargs -0 shellcheck
 
 # The compilation database holds nvcc's flags, and lacks the files of other configurations.
-flags=(-Icompat/include)
-tidy() { xargs -0 -P "${JOBS:-2}" -I{} clang-tidy-19 --quiet {} -- "${flags[@]}" "$@"; }
+# omp.h is g++'s, since Debian cannot install it for two versions of Clang at once.
+flags=(-Icompat/include -idirafter "$(g++ -print-file-name=include)")
+tidy() { xargs -0 -P "${JOBS:-2}" -I{} clang-tidy-22 --quiet {} -- "${flags[@]}" "$@"; }
 files '*.c' | tidy -std=gnu11
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/dev/CMakeCache.txt; }
@@ -53,9 +54,5 @@ if [[ -z $nvcc ]]; then
 fi
 cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
 files "${plain[@]}" | tidy -isystem "$cuda/include"
-
-# Clang 19's wrapper asks for a header that CUDA 13 no longer has.
-mkdir -p build/clang-cuda
-touch build/clang-cuda/texture_fetch_functions.h
-files '*.cu' | tidy -x cuda --cuda-host-only --cuda-path="$cuda" -nocudalib -fno-openmp \
-  -Wno-unknown-cuda-version -isystem "$cuda/include/cccl" -idirafter build/clang-cuda
+files '*.cu' | tidy -x cuda --cuda-host-only -fgpu-rdc --cuda-path="$cuda" -nocudalib -fno-openmp \
+  -Wno-unknown-cuda-version -isystem "$cuda/include/cccl"

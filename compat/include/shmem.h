@@ -176,7 +176,7 @@ void shmem_udcflush_line(void* dest);
 #pragma GCC visibility pop
 /* NOLINTEND(modernize-*, bugprone-reserved-identifier, readability-identifier-naming) */
 
-#if defined(__cplusplus)
+#ifdef __cplusplus
 #include "tally-shmem/overloads.h"
 #elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
 #include "tally-shmem/generics.h"

@@ -20,7 +20,7 @@ std::vector<int> connect(int side) {
 }
 
 TALLY_FUNCTION void add_atomically(double& total, double term) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   atomicAdd(&total, term);
 #else
   std::atomic_ref(total).fetch_add(term, std::memory_order_relaxed);

@@ -32,7 +32,7 @@ std::optional<index_t> first_index(cpu on, index_t count, index_t grain, const P
       for (index_t i = chunk.first; i < chunk.last; ++i) found |= local(i) ? 1 : 0;
       if (found == 0) continue;
       while (!local(chunk.first)) ++chunk.first;
-      const std::lock_guard<worker> merging(thread);
+      const std::scoped_lock<worker> merging(thread);
       first = lesser(first.value_or(count), chunk.first);
     }
   });

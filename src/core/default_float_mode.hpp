@@ -4,7 +4,7 @@
 // own mode, so an OpenMP worker's may differ from the caller's.
 #pragma once
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 
 #include <xmmintrin.h>
 

@@ -110,10 +110,10 @@ void require_threads(int threads) {
   if (threads <= largest_team || omp_get_active_level() >= omp_get_max_active_levels()) return;
   std::mutex gate;
   std::vector<std::jthread> trial;
-  const std::lock_guard closed(gate);
+  const std::scoped_lock closed(gate);
   try {
     for (int k = largest_team; k < threads; ++k) {
-      trial.emplace_back([&gate] { const std::lock_guard wait(gate); });
+      trial.emplace_back([&gate] { const std::scoped_lock wait(gate); });
     }
   } catch (const std::system_error&) {
     throw exception(failure::out_of_memory,

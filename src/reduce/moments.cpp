@@ -14,6 +14,8 @@ struct scaled {
   int exponent;
 };
 
+// NOLINTBEGIN(clang-analyzer-security.ArrayBound): it misreads the union in Boost's integers
+
 // Leaves out the zero limbs at either end, which for most data is nearly all of them.
 template <class Sum>
 scaled exact_value(const long_sum<Sum>& sum) {
@@ -80,6 +82,8 @@ statistics_of<Sum> finish_moments(const long_sum<Sum>& sum, const long_sum<Sum>&
   result.standard_error = round_quotient<figure>(spread, n * n * (n - 1), root::square);
   return result;
 }
+
+// NOLINTEND(clang-analyzer-security.ArrayBound)
 
 template statistics<float> finish_moments(const long_sum<float>&, const long_sum<float>&, index_t);
 template statistics<double> finish_moments(const long_sum<double>&, const long_sum<double>&,

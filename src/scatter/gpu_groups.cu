@@ -51,6 +51,7 @@ struct count_pass : plain_pass {
   target_window window{};
   range wanted{};
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the base has the defaults
   TALLY_DETAIL_DEVICE bool begin() {
     wanted = window.targets(list, *verdict);
     return wanted.size() > 0 && !verdict->bad_target.found() && verdict->bits() >= least_bits;

@@ -34,7 +34,7 @@ int copies_for(const target_list& list);
 // Loads that the L2 cache lets go of first, so that it keeps what the atomics use.
 template <class T>
 TALLY_DETAIL_DEVICE T load_passing(const T* address) {
-#if defined(__NVCC__)
+#ifdef __NVCC__
   return __ldcs(address);
 #else
   return *address;  // Clang has no such intrinsic

@@ -76,6 +76,7 @@ struct limb_table {
 struct table_pass : plain_pass {
   limb_table table;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the base has the defaults
   TALLY_DETAIL_DEVICE bool begin() { return table.open(); }
 };
 

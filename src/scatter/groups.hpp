@@ -7,7 +7,7 @@
 namespace tally::detail {
 
 // CUDA's atomics take only this spelling of 64 bits, and the host reads it as std::int64_t.
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 using wide_position = unsigned long long;
 #else
 using wide_position = std::uint64_t;

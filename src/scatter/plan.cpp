@@ -64,14 +64,14 @@ void plan_state::check(any on, const named_array& values, const named_array& out
 
 std::unique_ptr<allocation> plan_state::borrow(std::size_t bytes) const {
   const auto count = static_cast<index_t>(bytes);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (spare_ && spare_->count() >= count) return std::move(spare_);
   spare_.reset();
   return std::make_unique<allocation>(cpu{}, count, 1, 1, nullptr);
 }
 
 void plan_state::give_back(std::unique_ptr<allocation> memory) const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   spare_ = std::move(memory);
 }
 

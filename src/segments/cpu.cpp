@@ -143,7 +143,7 @@ class shared_segments {
     partial_sum<sum_type> part{state.open->total(), std::exchange(state.open_terms, 0)};
     state.open.reset();
     if (part.terms < length(segment)) {
-      const std::lock_guard<worker> merging(thread);
+      const std::scoped_lock<worker> merging(thread);
       partial_sum<sum_type>& so_far = unfinished_[segment];
       so_far.sum.merge(part.sum);
       so_far.terms += part.terms;

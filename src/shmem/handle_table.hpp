@@ -25,7 +25,7 @@ class handle_table {
 
   // Null if it is full.
   Handle add(std::unique_ptr<T> item) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (spare_.empty() && used_ == capacity) return nullptr;
     if (spare_.empty()) spare_.push_back(used_++);
     const std::uintptr_t number = spare_.back();
@@ -42,13 +42,13 @@ class handle_table {
   }
 
   void remove(Handle live) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     vacate(slots_[reinterpret_cast<std::uintptr_t>(live) % capacity]);
   }
 
   template <class Predicate>
   void remove_if(const Predicate& goes) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     for (std::size_t k = 1; k < used_; ++k) {
       slot& each = slots_[k];
       if (each.item != nullptr && goes(handle_for(each.number), *each.item)) vacate(each);

@@ -33,6 +33,8 @@ std::optional<long double> sum_in_pair(std::span<const long double> terms) {
 
 int last_place(long double term) { return std::ilogb(term) - (limits::digits - 1); }
 
+// NOLINTBEGIN(clang-analyzer-security.ArrayBound): it misreads the union in Boost's integers
+
 // The terms are finite, and not all zero.
 long double sum_in_integer(std::span<const long double> terms) {
   int scale = limits::max_exponent;
@@ -69,5 +71,7 @@ long double exact_sum(std::span<const long double> terms) {
   if (std::isnan(special)) return limits::quiet_NaN();
   return special != 0 ? special : sum_in_integer(terms);
 }
+
+// NOLINTEND(clang-analyzer-security.ArrayBound)
 
 }  // namespace tally::detail::shmem

@@ -77,7 +77,7 @@ int numbered_teams::split(site in, int parent, const std::array<wanted, Count>& 
   team_state* const from = find(in, parent, "parent_team");
   if (from == nullptr) return failed;
 
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::bitset<most_teams> used;
   for (std::size_t k = 0; k < most_teams; ++k) used[k] = handles_[k] != SHMEM_TEAM_INVALID;
   for (const auto& other : from->pes.gather_values({in.name()}, used)) used |= other;

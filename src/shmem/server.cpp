@@ -23,11 +23,11 @@ void server::stop() {
   job_->chore = nullptr;
   stopped_ = true;
   if (thread_.joinable()) thread_.join();
-  const std::lock_guard helper_has_finished(mutex_);
+  const std::scoped_lock helper_has_finished(mutex_);
 }
 
 void server::use_gpu(indirect_memory* memory) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   gpu_ = memory;
 }
 

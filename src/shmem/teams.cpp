@@ -74,7 +74,7 @@ void team_registry::keep_only_predefined() {
 }
 
 group& team_registry::active_set(triplet pes, std::uint64_t lane) {
-  const std::lock_guard lock(sets_mutex_);
+  const std::scoped_lock lock(sets_mutex_);
   const std::tuple name(pes.start, pes.stride, pes.size, lane);
   if (const auto known = sets_.find(name); known != sets_.end()) return known->second;
   std::uint64_t key = mix(active_sets_key, lane);

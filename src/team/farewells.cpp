@@ -31,7 +31,7 @@ void drop_finished() {
 void nap() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
 
 void leave_all() {
-  const std::lock_guard lock(all().mutex);
+  const std::scoped_lock lock(all().mutex);
   for (const kept_job& kept : all().jobs) leave(*kept.pes);
   for (drop_finished(); !all().jobs.empty(); drop_finished()) nap();
 }
@@ -39,7 +39,7 @@ void leave_all() {
 }  // namespace
 
 void keep_until_farewell(mpi_module& mpi, std::shared_ptr<job> pes, const group& everyone) {
-  const std::lock_guard lock(all().mutex);
+  const std::scoped_lock lock(all().mutex);
   if (!std::exchange(all().hooked, true)) mpi.at_finalize(leave_all);
   drop_finished();
   all().jobs.push_back({std::move(pes), everyone.far_neighbours()});
@@ -51,7 +51,7 @@ void await_all_leaving(const job& world) {
 }
 
 void leave(job& pes) {
-  const std::lock_guard lock(all().mutex);
+  const std::scoped_lock lock(all().mutex);
   if (pes.closed.exchange(true)) return;
   pes.status().state = pe_state::left;
   for (const kept_job& kept : all().jobs) {

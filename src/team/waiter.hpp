@@ -46,7 +46,7 @@ class waiter {
   static constexpr int spins_per_mpi_poll = 10;
 
   static void relax() {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
     asm volatile("yield");

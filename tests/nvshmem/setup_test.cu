@@ -87,7 +87,7 @@ TEST(pointers, reach_exactly_the_pes_of_this_machine) {
   store_directly<<<1, 1>>>(word.data(), next(), out.data());
   finish();
   nvshmem_barrier_all();
-  void* const there = nvshmem_ptr(word.data(), next());
+  const void* const there = nvshmem_ptr(word.data(), next());
   EXPECT_EQ(there != nullptr, is_near(next()));
   EXPECT_THAT(out.values(), ElementsAre(reinterpret_cast<long>(there), 0));
   EXPECT_THAT(word.values(), ElementsAre(is_near(previous()) ? previous() + 1 : 0));

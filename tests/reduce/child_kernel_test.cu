@@ -28,6 +28,7 @@ __global__ void child(const double* x, unsigned group, results out) {
   out.of_blocks[group] = of_block;
 }
 
+// NOLINTNEXTLINE(modernize-use-nullptr): Clang itself writes a 0 into a launch from a kernel
 __global__ void parent(const double* x, results out) { child<<<1, threads>>>(x, threadIdx.x, out); }
 
 TALLY_GPU_TEST(gpu_child_kernels, match_mpfr) {

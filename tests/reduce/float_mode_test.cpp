@@ -1,7 +1,7 @@
 // Sums in a program that was compiled with fast-math, and that changes the floating-point mode.
 #include <cfenv>
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
@@ -11,6 +11,7 @@
 #include "support/samples.hpp"
 
 namespace tally::test {
+namespace {
 
 template <class T>
 struct loose_term {
@@ -27,13 +28,11 @@ struct loose_element {
   TALLY_FUNCTION T operator()(index_t i) const { return x[i]; }
 };
 
-namespace {
-
 TALLY_TEST_SUITE(float_modes);
 
 void set_mode(int rounding) {
   ASSERT_EQ(std::fesetround(rounding), 0);
-#if defined(__x86_64__)
+#ifdef __x86_64__
   constexpr unsigned flush_to_zero_and_denormals_are_zero = 0x8040;
   _mm_setcsr(_mm_getcsr() | flush_to_zero_and_denormals_are_zero);
 #endif

@@ -6,6 +6,7 @@
 #include "support/samples.hpp"
 
 namespace tally::test {
+namespace {
 
 struct modular_product {
   std::uint64_t modulus;
@@ -29,8 +30,6 @@ struct merge_census {
     return a;
   }
 };
-
-namespace {
 
 template <class T, class... Reducers>
 auto reduce_by_lambda(any on, const buffer<T>& terms, Reducers... reducers) {

@@ -8,6 +8,7 @@
 #include "support/samples.hpp"
 
 namespace tally::test {
+namespace {
 
 template <class T>
 struct element {
@@ -21,8 +22,6 @@ struct product_of_elements {
   span<const T> y;
   TALLY_FUNCTION product<T> operator()(index_t i) const { return {x[i], y[i]}; }
 };
-
-namespace {
 
 TALLY_TEST_SUITE(sums);
 

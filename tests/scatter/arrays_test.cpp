@@ -221,7 +221,7 @@ index_t peak_resident_bytes() {
 // A private copy of the output for each thread would take 128 bytes a term. The terms cancel, so
 // that they are sorted too.
 TEST(cpu_scatters, stay_within_their_memory_on_many_threads) {
-#if defined(__SANITIZE_ADDRESS__)
+#ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer keeps freed memory resident";
 #endif
   constexpr index_t size = 1 << 22;

@@ -5,6 +5,7 @@
 #include "support/samples.hpp"
 
 namespace tally::test {
+namespace {
 
 template <class T>
 struct binning {
@@ -13,8 +14,6 @@ struct binning {
   const int* targets;
   TALLY_FUNCTION void operator()(index_t i) const { view.add(targets[i], values[i]); }
 };
-
-namespace {
 
 using testing::Each;
 using testing::ElementsAre;

@@ -5,6 +5,7 @@
 #include "support/samples.hpp"
 
 namespace tally::test {
+namespace {
 
 template <class T>
 struct row_major {
@@ -19,8 +20,6 @@ struct row_products {
   const T* y;
   TALLY_FUNCTION product<T> operator()(index_t i) const { return {x[i], y[i]}; }
 };
-
-namespace {
 
 using testing::Each;
 using testing::ElementsAre;

@@ -38,50 +38,55 @@ void with_destroyed_context() {
 }
 
 // NOLINTBEGIN(concurrency-mt-unsafe): ending the process is the point
-const std::map<std::string, scene> of_the_last{
-    {"crash", [] { std::abort(); }},
-    {"status", [] { std::exit(3); }},
-    {"exit", [] { std::exit(0); }},
-    {"quick_exit", [] { _exit(0); }},
-    {"global_exit", [] { shmem_global_exit(7); }},
-    {"global_exit_0", [] { shmem_global_exit(0); }},
-    {"collective", [] { shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &value, &value, 1); }},
-    {"long_collective", [] { shmem_long_sum_reduce(SHMEM_TEAM_WORLD, pair, pair, 2); }},
-    {"pe", [] { shmem_long_p(&value, 1, shmem_n_pes()); }},
-    {"negative_pe", [] { shmem_long_atomic_inc(&value, -1); }},
-    {"stack",
-     [] {
-       long local = 0;
-       shmem_long_put(&local, &value, 1, 0);
-     }},
-    {"null", [] { shmem_getmem(&value, nullptr, 8, 0); }},
-    {"constant", [] { shmem_long_p(const_cast<long*>(&constant), 2, 0); }},
-    {"overrun", [] { shmem_long_put(&value, pair, 1UL << 40, 0); }},
-    {"negative_count", [] { shmem_long_put(&value, pair, SIZE_MAX, 0); }},
-    {"unaligned",
-     [] { shmem_long_atomic_inc(reinterpret_cast<long*>(reinterpret_cast<char*>(pair) + 4), 0); }},
-    {"comparison", [] { shmem_long_wait_until(&value, 99, 0); }},
-    {"root", [] { shmem_long_broadcast(SHMEM_TEAM_WORLD, &value, &value, 1, 99); }},
-    {"free", [] { shmem_free(&value); }},
-    {"lock", [] { shmem_clear_lock(&value); }},
-    {"team", [] { shmem_team_sync(SHMEM_TEAM_INVALID); }},
-    {"context", with_destroyed_context},
-    {"deadlock", await_nothing},
-    {"slow", [] { std::this_thread::sleep_for(1500ms); }}};
+std::map<std::string, scene> of_the_last() {
+  return {{"crash", [] { std::abort(); }},
+          {"status", [] { std::exit(3); }},
+          {"exit", [] { std::exit(0); }},
+          {"quick_exit", [] { _exit(0); }},
+          {"global_exit", [] { shmem_global_exit(7); }},
+          {"global_exit_0", [] { shmem_global_exit(0); }},
+          {"collective", [] { shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &value, &value, 1); }},
+          {"long_collective", [] { shmem_long_sum_reduce(SHMEM_TEAM_WORLD, pair, pair, 2); }},
+          {"pe", [] { shmem_long_p(&value, 1, shmem_n_pes()); }},
+          {"negative_pe", [] { shmem_long_atomic_inc(&value, -1); }},
+          {"stack",
+           [] {
+             long local = 0;
+             shmem_long_put(&local, &value, 1, 0);
+           }},
+          {"null", [] { shmem_getmem(&value, nullptr, 8, 0); }},
+          {"constant", [] { shmem_long_p(const_cast<long*>(&constant), 2, 0); }},
+          {"overrun", [] { shmem_long_put(&value, pair, 1UL << 40, 0); }},
+          {"negative_count", [] { shmem_long_put(&value, pair, SIZE_MAX, 0); }},
+          {"unaligned",
+           [] {
+             shmem_long_atomic_inc(reinterpret_cast<long*>(reinterpret_cast<char*>(pair) + 4), 0);
+           }},
+          {"comparison", [] { shmem_long_wait_until(&value, 99, 0); }},
+          {"root", [] { shmem_long_broadcast(SHMEM_TEAM_WORLD, &value, &value, 1, 99); }},
+          {"free", [] { shmem_free(&value); }},
+          {"lock", [] { shmem_clear_lock(&value); }},
+          {"team", [] { shmem_team_sync(SHMEM_TEAM_INVALID); }},
+          {"context", with_destroyed_context},
+          {"deadlock", await_nothing},
+          {"slow", [] { std::this_thread::sleep_for(1500ms); }}};
+}
 // NOLINTEND(concurrency-mt-unsafe)
 
-const std::map<std::string, scene> of_all{
-    {"idle", idle},
-    {"sizes", [] { shmem_malloc(shmem_my_pe() == shmem_n_pes() - 1 ? 16 : 8); }},
-    {"full", [] { std::puts(shmem_malloc(2 << 20) == nullptr ? "null" : "memory"); }},
-    {"exit_before_put", [] { shmem_my_pe() == shmem_n_pes() - 1 ? _exit(0) : await_nothing(); }},
-    {"after_finalize",
-     [] {
-       shmem_finalize();
-       shmem_quiet();
-     }},
-    {"late_end", [] {}},
-    {"nothing", [] {}}};
+std::map<std::string, scene> of_all() {
+  return {
+      {"idle", idle},
+      {"sizes", [] { shmem_malloc(shmem_my_pe() == shmem_n_pes() - 1 ? 16 : 8); }},
+      {"full", [] { std::puts(shmem_malloc(2 << 20) == nullptr ? "null" : "memory"); }},
+      {"exit_before_put", [] { shmem_my_pe() == shmem_n_pes() - 1 ? _exit(0) : await_nothing(); }},
+      {"after_finalize",
+       [] {
+         shmem_finalize();
+         shmem_quiet();
+       }},
+      {"late_end", [] {}},
+      {"nothing", [] {}}};
+}
 
 }  // namespace
 
@@ -90,13 +95,13 @@ int main(int argc, char** argv) {
   if (name == "before_init") shmem_long_p(&value, 1, 0);
   shmem_init();
   const bool is_last = shmem_my_pe() == shmem_n_pes() - 1;
-  if (of_all.contains(name)) {
-    of_all.at(name)();
+  if (of_all().contains(name)) {
+    of_all().at(name)();
   } else if (is_last) {
     std::printf(
         "at %.3f\n",
         std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
-    of_the_last.at(name)();
+    of_the_last().at(name)();
   }
   shmem_barrier_all();
   shmem_finalize();

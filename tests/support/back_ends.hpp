@@ -27,6 +27,7 @@ class needs_gpu : public testing::Test {
   void SetUp() override;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): how GoogleTest gives a fixture parameters
 class on_each_back_end : public needs_gpu, public testing::WithParamInterface<back_end> {
  protected:
   void SetUp() override;

@@ -5,6 +5,7 @@
 #include "team/parts.hpp"
 
 namespace tally::test {
+namespace {
 
 struct table_term {
   const double* terms;
@@ -22,8 +23,6 @@ struct term_into_bin {
   const int* targets;
   TALLY_FUNCTION void operator()(index_t i) const { view.add(targets[i], terms[i]); }
 };
-
-namespace {
 
 using testing::Each;
 using testing::ElementsAre;

@@ -6,6 +6,7 @@
 #include "team/parts.hpp"
 
 namespace tally::test {
+namespace {
 
 // This PE's terms, under the indices that they have in the whole.
 template <class T>
@@ -22,8 +23,6 @@ struct product_modulo {
     return a * b % modulus;
   }
 };
-
-namespace {
 
 using testing::Each;
 

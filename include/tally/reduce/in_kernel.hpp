@@ -8,7 +8,7 @@
 
 #include <tally/detail/exact/atomic_sum.hpp>
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #include <tally/detail/exact/cooperative_sum.cuh>
 #endif
 
@@ -23,7 +23,7 @@ TALLY_DETAIL_INLINE void atomic_add(accumulator<T>* total, const Term& term) {
   detail::enter(term, sink);
 }
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 
 /// A block's running sum. Adding mostly stays in the thread's registers.
 ///

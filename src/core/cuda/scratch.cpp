@@ -132,7 +132,7 @@ scratch_lease::scratch_lease(const gpu_call& call, std::size_t device_bytes,
                              std::size_t mailbox_bytes)
     : call_(&call), captured_(call.capturing()) {
   const std::uint64_t stream = captured_ ? scratch_slot::every_stream : stream_id(call);
-  const std::lock_guard lock(the_pool().mutex);
+  const std::scoped_lock lock(the_pool().mutex);
   slot_ = &find_slot(stream, device_bytes, mailbox_bytes);
   if (!slot_->zeroed) {
     check_cuda(cudaMemsetAsync(slot_->device, 0, slot_->bytes, call.stream()), "clearing memory");
@@ -186,7 +186,7 @@ void scratch_lease::release(bool zeroed) {
 void throw_reported_fault(const gpu_call& call) {
   const std::uint64_t context = current_context_id();
   const std::uint64_t stream = stream_id(call);
-  const std::lock_guard lock(the_pool().mutex);
+  const std::scoped_lock lock(the_pool().mutex);
   fault first;
   for (const scratch_slot& slot : the_pool().slots) {
     const bool ours = slot.stream == stream || slot.stream == scratch_slot::every_stream;

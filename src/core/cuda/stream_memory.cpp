@@ -27,7 +27,7 @@ cudaMemPool_t pool_for(const gpu_call& call) {
   static std::mutex mutex;
   // Never destroyed: CUDA may have shut down by then, and frees the memory itself.
   static auto* const by_context = new std::map<std::uint64_t, cudaMemPool_t>;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   cudaMemPool_t& pool = (*by_context)[current_context_id()];
   if (pool == nullptr) pool = make_pool(call.device());
   return pool;

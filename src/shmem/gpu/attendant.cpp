@@ -92,7 +92,7 @@ void attendant::catch_up() {
 
 // All that are posted go out before it waits for any answer.
 bool attendant::serve_requests() {
-  const std::lock_guard lock(serving_);
+  const std::scoped_lock lock(serving_);
   const device::word first = next_;
   client::ticket last = client::at_once;
   for (; next_ < first + device::ring_size && is_posted(next_); ++next_) {
@@ -146,7 +146,7 @@ client::ticket attendant::serve(message& asked) {
 }
 
 std::uint32_t attendant::number_for(const char* name) {
-  const std::lock_guard lock(naming_);
+  const std::scoped_lock lock(naming_);
   auto found = std::ranges::find(names_, name);
   if (found == names_.end()) found = names_.emplace(found, name);
   return static_cast<std::uint32_t>(found - names_.begin()) + 1;
@@ -178,7 +178,7 @@ void attendant::look_at_waits() {
       std::atomic_ref(desk_->stream_wait).compare_exchange_strong(held_in, held_in | seen_before);
     }
   } else if (!watched_) {
-    const std::lock_guard lock(naming_);
+    const std::scoped_lock lock(naming_);
     watched_.emplace(names_[(held_in & ~seen_before) - 1], -1, 0);
   }
 }

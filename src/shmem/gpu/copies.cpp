@@ -48,7 +48,7 @@ void write_copies() {
 }  // namespace
 
 void publish_state(const device::state& now, CUcontext context) {
-  const std::lock_guard lock(all().mutex);
+  const std::scoped_lock lock(all().mutex);
   all().value = now;
   all().context = context;
   for (auto& copy : all().is_current) copy.second = false;
@@ -62,7 +62,7 @@ void withdraw_state(bool context_lives) {
 
 void catch_up_on_copies() {
   if (!all().any_behind) return;
-  const std::lock_guard lock(all().mutex);
+  const std::scoped_lock lock(all().mutex);
   write_copies();
 }
 
@@ -71,7 +71,7 @@ void catch_up_on_copies() {
 using tally::detail::shmem::all;
 
 void tally_shmem::gpu::add_copy(copy_finder find) {
-  const std::lock_guard lock(all().mutex);
+  const std::scoped_lock lock(all().mutex);
   all().is_current[find] = false;
   try {
     tally::detail::shmem::write_copies();
@@ -82,6 +82,6 @@ void tally_shmem::gpu::add_copy(copy_finder find) {
 }
 
 void tally_shmem::gpu::remove_copy(copy_finder find) {
-  const std::lock_guard lock(all().mutex);
+  const std::scoped_lock lock(all().mutex);
   all().is_current.erase(find);
 }

@@ -16,7 +16,7 @@ errands::errands(device::front_desk& desk, CUcontext context)
 
 errands::~errands() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     stopped_ = true;
   }
   changed_.notify_one();
@@ -48,7 +48,7 @@ device::message& errands::next(kind what, location at, std::ptrdiff_t stride, el
 }
 
 void errands::post() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::atomic_ref(desk_->errands_posted).store(++posted_, std::memory_order_release);
   changed_.notify_one();
 }

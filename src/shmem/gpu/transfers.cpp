@@ -50,6 +50,7 @@ void queue_data(const gpu_pe& gpu, tally_shmem::transfer c, cudaStream_t stream)
   c.signals = false;
   const std::size_t bytes = device::times(c.count, c.in.width);
   const void* const local = c.is_put ? c.source : c.dest;
+  // NOLINTNEXTLINE(misc-const-correctness): a put writes there
   char* const remote = gpu.on_peer(c.is_put ? c.dest : c.source, bytes, c.pe);
   if (remote != nullptr && local != nullptr && c.dest_stride == 1 && c.source_stride == 1) {
     queue_copy(c.is_put ? remote : c.dest, c.is_put ? c.source : remote, bytes, stream);

@@ -38,7 +38,7 @@ bool may_wait_for_others(const ticket& asked) {
 class waiting_room {
  public:
   void add(ticket& asked) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     queue_.push_back(&asked);
     if (queue_.size() > idle_) {
       ++idle_;

@@ -10,7 +10,7 @@ int main(int argc, char** /*argv*/) {
     tally::use_vector_unit(unit);
     std::printf("%g\n", tally::sum(tally::cpu{}, 5000, term));
   }
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
   std::printf("%g\n", tally::sum(tally::best_device(), 5000, term));
 #endif
 }

@@ -23,7 +23,7 @@ static inline cudaError_t find_here(void** address) {
 struct copy_owner {
   copy_finder find;
 
-  explicit copy_owner(copy_finder finder) : find(finder) { add_copy(find); }
+  explicit copy_owner(copy_finder finder) noexcept : find(finder) { add_copy(find); }
   ~copy_owner() { remove_copy(find); }
 };
 static const copy_owner owner_of_here(find_here);
@@ -125,6 +125,7 @@ TALLY_SHMEM_DEVICE int member(int team, int rank) { return here.members[team * h
 
 // Both of these are for a PE that is mapped.
 TALLY_SHMEM_DEVICE char* on_peer(const void* address, int pe) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): callers have found it in the heap
   return static_cast<char*>(const_cast<void*>(address)) + here.peers[pe].distance;
 }
 

@@ -73,7 +73,7 @@ template <class Command, class Result>
 sycl::event enqueue(const Command& command, Result* ret, sycl::queue queue,
                     const std::vector<sycl::event>& deps) {
   require_cpu(command.in.name, queue.get_device());
-  const std::lock_guard<std::mutex> lock(tails().mutex);
+  const std::scoped_lock<std::mutex> lock(tails().mutex);
   auto& events = tails().events;
   for (auto each = events.begin(); each != events.end();) {
     const auto status =

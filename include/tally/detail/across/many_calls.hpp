@@ -26,7 +26,7 @@ struct block_place {
   }
 };
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 template <class F>
 struct device_segment_caller {
   F f;

@@ -55,7 +55,7 @@ void sum_described(const team& members, any on, const char* name, const Describe
 }
 
 // A place says which indices a position stands for, and stores the function's result for them.
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 template <class F, class Place>
 struct device_storer {
   F f;

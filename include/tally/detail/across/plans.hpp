@@ -59,10 +59,9 @@ void add_planned_across(const team& members, On on, const plan_state* plan, cons
     const index_t elements = checked_elements<result, Outs...>(on, *plan, outs...);
     terms = buffer<kept>(on, count * arrays);
     store_results(on, {0, elements}, f, element_place<result>{terms.data(), count});
-    index_t k = 0;
-    for (const span<sum_t<kept>> out : {output_span<sum_t<kept>, Outs>(outs)...}) {
-      parts[k] = planned_part<kept>(*plan, terms.data() + k * count, out);
-      ++k;
+    const span<sum_t<kept>> sums[] = {output_span<sum_t<kept>, Outs>(outs)...};
+    for (index_t k = 0; k < arrays; ++k) {
+      parts[k] = planned_part<kept>(*plan, terms.data() + k * count, sums[k]);
     }
   });
   sum_parts<kept>(call, on, {parts, arrays});

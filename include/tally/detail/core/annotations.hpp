@@ -7,7 +7,7 @@
 
 #define TALLY_API __attribute__((visibility("default")))
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #define TALLY_DETAIL_HOST_DEVICE __host__ __device__
 #else
 #define TALLY_DETAIL_HOST_DEVICE
@@ -26,7 +26,7 @@
 #endif
 
 // For a loop on a rare path of a kernel, where unrolling would only take registers.
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #define TALLY_DETAIL_ROLLED _Pragma("unroll 1")
 #else
 #define TALLY_DETAIL_ROLLED

@@ -31,7 +31,7 @@ TALLY_DETAIL_INLINE constexpr T greater(T a, T b) {
 }
 
 TALLY_DETAIL_INLINE double fused(double a, double b, double c) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   return __fma_rn(a, b, c);
 #else
   return __builtin_fma(a, b, c);
@@ -42,7 +42,7 @@ TALLY_DETAIL_INLINE double fused(double a, double b, double c) {
 TALLY_DETAIL_INLINE int bit_width(uint128 x) {
   const auto high = static_cast<std::uint64_t>(x >> 64);
   const auto word = high != 0 ? high : static_cast<std::uint64_t>(x);
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   const int zeros = __clzll(static_cast<long long>(word));
 #else
   const int zeros = __builtin_clzll(word);

@@ -16,7 +16,7 @@ struct fault {
 
 [[noreturn]] TALLY_API void throw_fault(const fault& what);
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 // Writes to a record in host memory, unless that holds an earlier fault. Threads that report at
 // once may differ only in the position.
 __device__ inline void report(fault& record, const fault& what) {
@@ -32,7 +32,7 @@ __device__ inline void report(fault& record, const fault& what) {
 
 // A kernel cannot throw, so it stops, and the host's next wait reports that.
 TALLY_DETAIL_INLINE void fail_integer_overflow() {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   __trap();
 #else
   throw_fault({fault_kind::overflow});

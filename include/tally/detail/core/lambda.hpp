@@ -14,7 +14,7 @@ decltype(auto) host_half(const F& f) {
   } else if constexpr (std::is_function_v<F>) {
     return &f;
   } else {
-    return (f);
+    return f;
   }
 }
 
@@ -26,7 +26,7 @@ decltype(auto) device_half(const F& f) {
     static_assert(std::is_class_v<F>,
                   "a GPU cannot call through a host's function pointer: wrap the call, as in "
                   "TALLY_LAMBDA((index_t i) { return f(i); })");
-    return (f);
+    return f;
   }
 }
 
@@ -37,7 +37,7 @@ template <class F>
 using device_half_t = std::remove_cvref_t<decltype(device_half(std::declval<const F&>()))>;
 
 // nvcc tells the host that such a lambda returns int, whatever it does return.
-#if defined(__NVCC__)
+#ifdef __NVCC__
 template <class F>
 inline constexpr bool hides_its_result =
     __nv_is_extended_device_lambda_closure_type(F) &&
@@ -61,7 +61,7 @@ struct result_of_call {
 
 }  // namespace tally::detail
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 
 namespace tally::detail {
 

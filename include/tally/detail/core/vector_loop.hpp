@@ -5,7 +5,7 @@
 
 // target_clones alone vectorizes nothing in g++ 12: the loop must be inlined whole into a function
 // that has the target, and -O2's cost model refuses loops of unknown length.
-#if defined(__clang__)
+#ifdef __clang__
 #define TALLY_DETAIL_VECTORIZE __attribute__((flatten, noinline))
 #elif defined(TALLY_FP_CONTRACT_OFF)
 #define TALLY_DETAIL_VECTORIZE \
@@ -30,7 +30,7 @@
 
 // Marks each function between those and the user's. Clang's flatten reaches one call deep, so each
 // repeats it. That of g++ reaches any depth, but not through an always_inline function.
-#if defined(__clang__)
+#ifdef __clang__
 #define TALLY_DETAIL_LOOP_LAYER TALLY_DETAIL_ALWAYS_INLINE __attribute__((flatten))
 #else
 #define TALLY_DETAIL_LOOP_LAYER inline
@@ -95,7 +95,7 @@ struct block_variants {
     visit_block<vector_level::baseline>(f, first, length, *sink);
   }
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
   TALLY_DETAIL_AVX2 TALLY_DETAIL_VECTORIZE static void avx2(const F& f, index_t first, int length,
                                                             Sink* __restrict sink) {
     visit_block<vector_level::avx2>(f, first, length, *sink);
@@ -104,7 +104,7 @@ struct block_variants {
   static constexpr variant avx2 = baseline;
 #endif
 
-#if defined(TALLY_DETAIL_AVX512)
+#ifdef TALLY_DETAIL_AVX512
   TALLY_DETAIL_AVX512 TALLY_DETAIL_VECTORIZE static void avx512(const F& f, index_t first,
                                                                 int length, Sink* __restrict sink) {
     visit_block<vector_level::avx512>(f, first, length, *sink);

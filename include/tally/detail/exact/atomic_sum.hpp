@@ -5,7 +5,7 @@
 
 namespace tally::detail {
 
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 
 TALLY_DETAIL_INLINE std::int64_t fetch_add(std::int64_t& word, std::int64_t x) {
   return static_cast<std::int64_t>(

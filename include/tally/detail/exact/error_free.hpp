@@ -8,7 +8,7 @@
 
 namespace tally::detail {
 
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 
 TALLY_DETAIL_INLINE double rounded_sum(double a, double b) { return __dadd_rn(a, b); }
 TALLY_DETAIL_INLINE double rounded_product(double a, double b) { return __dmul_rn(a, b); }

@@ -8,7 +8,7 @@
 
 // With -rdc=true a function that is out of line is compiled alone, and takes more registers than a
 // kernel with 1,024 threads has.
-#if defined(__CUDACC_RDC__)
+#ifdef __CUDACC_RDC__
 #define TALLY_DETAIL_RARE TALLY_DETAIL_DEVICE
 #else
 #define TALLY_DETAIL_RARE __device__ __attribute__((noinline))

@@ -8,7 +8,7 @@
 namespace tally::detail {
 
 TALLY_DETAIL_INLINE double square_root(double x) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   return __dsqrt_rn(x);
 #else
   return __builtin_sqrt(x);

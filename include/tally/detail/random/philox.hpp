@@ -41,7 +41,7 @@ TALLY_DETAIL_INLINE void philox(philox_block<Word>& x, const Keys& keys) {
 struct one_lane {
   TALLY_DETAIL_INLINE static void multiply(std::uint32_t x, std::uint32_t factor,
                                            std::uint32_t& high, std::uint32_t& low) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
     // From a 64-bit product, nvcc leaves a needless addition in each round.
     high = __umulhi(x, factor);
     low = x * factor;

@@ -85,7 +85,7 @@ class block_caller<rng_caller<F>> {
   const first_blocks* blocks_;
 };
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 template <class F>
 struct device_rng_caller {
   std::uint64_t seed;

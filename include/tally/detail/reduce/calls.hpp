@@ -4,7 +4,7 @@
 #include <tally/detail/reduce/arrays.hpp>
 #include <tally/detail/reduce/cpu.hpp>
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #include <tally/detail/reduce/gpu.cuh>
 #else
 namespace tally::detail {
@@ -58,7 +58,7 @@ inline namespace TALLY_DETAIL_COMPILER {
 // refused at compile time.
 template <class On, class Result = void, class F, class Run>
 Result with_device_half([[maybe_unused]] const F& f, [[maybe_unused]] const Run& run) {
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
   return run(device_half(f));
 #else
   static_assert(!std::is_same_v<On, gpu>,

@@ -189,7 +189,7 @@ typename Op::state merge_over_threads(cpu on, range indices, index_t grain, cons
   typename Op::state total = op.identity();
   run_on_threads(on, indices, grain, [&](worker& thread) {
     const typename Op::state mine = part(thread);
-    const std::lock_guard<worker> merging(thread);
+    const std::scoped_lock<worker> merging(thread);
     op.merge(total, mine);
   });
   return total;

@@ -15,6 +15,7 @@ template <class Indices, class... Ts>
 struct numbered_items;
 
 template <std::size_t... Index, class... Ts>
+// NOLINTNEXTLINE(misc-multiple-inheritance): one base holds each item
 struct numbered_items<std::index_sequence<Index...>, Ts...> : numbered<Index, Ts>... {};
 
 // An aggregate, so that it also holds what cannot be copied, and what lives in shared memory.
@@ -49,6 +50,7 @@ struct values : detail::items<Ts...> {
 
 }  // namespace tally
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings ask for these
 template <class... Ts>
 struct std::tuple_size<tally::values<Ts...>> : std::integral_constant<std::size_t, sizeof...(Ts)> {
 };
@@ -57,3 +59,4 @@ template <std::size_t Index, class... Ts>
 struct std::tuple_element<Index, tally::values<Ts...>> {
   using type = decltype(std::declval<tally::values<Ts...>>().template get<Index>());
 };
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -45,7 +45,7 @@ struct bin_table {
   }
 
  private:
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   TALLY_DETAIL_INLINE static unsigned spreader() {
     return threadIdx.x + 37 * (blockIdx.x + blockIdx.y + threadIdx.y);
   }

@@ -3,7 +3,7 @@
 
 #include <tally/detail/across/plans.hpp>
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #include <tally/detail/scatter/gpu_plan.cuh>
 #else
 namespace tally::detail {

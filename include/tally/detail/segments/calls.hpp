@@ -3,7 +3,7 @@
 
 #include <tally/detail/segments/cpu.hpp>
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #include <tally/detail/segments/gpu.cuh>
 #else
 namespace tally::detail {
