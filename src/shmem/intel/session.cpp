@@ -84,7 +84,7 @@ int start(const char* name, const start_options& options) try {
   fail_here(fmt::format("{}: {}", name, error.what()));
 }
 
-void admit_kernels() try {
+void admit_kernels() noexcept try {
   if (shmem::page != nullptr) return;
   // Calls on queues are host tasks, and DPC++ would run one at a time, though one may wait for
   // another.

@@ -33,7 +33,7 @@ struct start_options {
 // Returns the thread level that it provides.
 TALLY_SHMEM_API int start(const char* name, const start_options& options);
 // Readies the page below, and the threads that serve kernels.
-TALLY_SHMEM_API void admit_kernels();
+TALLY_SHMEM_API void admit_kernels() noexcept;
 // Ends the job, because of a SYCL device with that name, or with null, because there is none.
 [[noreturn]] TALLY_SHMEM_API void refuse_device(const char* name, const char* device);
 
