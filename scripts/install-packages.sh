@@ -8,9 +8,9 @@ for group in "$@"; do
     build) packages+=(g++ cmake ninja-build libhwy-dev libfmt-dev libboost-dev libcli11-dev
       nlohmann-json3-dev libopenmpi-dev openmpi-bin) ;;
     test) packages+=(libgtest-dev libgmock-dev libmpfr-dev librandom123-dev libbenchmark-dev pkgconf
-      python3 iproute2) ;;
+      python3 iproute2 ccache) ;;
     lint) packages+=(clang-19 clang-format-19 clang-tidy-22 libomp-19-dev shellcheck python3-venv
-      git) ;;
+      git ccache) ;;
     *) echo "unknown group '$group': choose from build, test and lint" >&2; exit 2 ;;
   esac
 done

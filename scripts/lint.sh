@@ -29,7 +29,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 # The compilation database holds nvcc's flags, and lacks the files of other configurations.
 # omp.h is g++'s, since Debian cannot install it for two versions of Clang at once.
 flags=(-Icompat/include -idirafter "$(g++ -print-file-name=include)")
-tidy() { xargs -0 -P "${JOBS:-2}" -I{} clang-tidy-22 --quiet {} -- "${flags[@]}" "$@"; }
+tidy() { xargs -0 -P "${JOBS:-2}" -I{} scripts/tidy.sh {} "${flags[@]}" "$@"; }
 files '*.c' | tidy -std=gnu11
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/dev/CMakeCache.txt; }

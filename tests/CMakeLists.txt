@@ -171,6 +171,8 @@ if(TALLY_HAS_CUDA)
   tally_script_test(examples/nvshmem_examples_test.py Examples)
 endif()
 
+tally_script_test(scripts/tidy_test.py Remembering uninstrumented)
+
 if(TALLY_INSTALL)
   set(target ${PROJECT_BINARY_DIR})
   foreach(class FindPackage FetchContent Commands Nvcc Gcc Clang NvccHost)
