@@ -6,6 +6,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import jobs
@@ -21,6 +22,8 @@ FILES = {
 @unittest.skipUnless(shutil.which("clang-tidy-22") and shutil.which("ccache"), "no linter")
 class Remembering(unittest.TestCase):
     def setUp(self):
+        others = {name: text for name, text in os.environ.items() if not name.startswith("CCACHE_")}
+        self.enterContext(mock.patch.dict(os.environ, others, clear=True))
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.env = {"CCACHE_DIR": str(self.home / "cache")}
         self.checkout = self.home / "first"
