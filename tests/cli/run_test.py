@@ -35,6 +35,13 @@ class Launcher(unittest.TestCase):
         output = jobs.output_of([*jobs.tally_run(1), "printf", "[%s]", *words])
         self.assertEqual(output, "".join(f"[{word}]" for word in words))
 
+    def test_heap_overrides_the_environment(self):
+        sizes = {f"{prefix}SHMEM_SYMMETRIC_SIZE": "1M" for prefix in ["", "I", "NV"]}
+        script = "env | grep SYMMETRIC_SIZE="
+        self.assertEqual(len(lines_of(shell(1, script), env=sizes)), 3)
+        given = lines_of(shell(1, script, "--heap", "8M"), env=sizes)
+        self.assertEqual(given, ["SHMEM_SYMMETRIC_SIZE=8M"])
+
     def test_input_goes_to_pe_0(self):
         script = 'echo "$TALLY_PE:$(cat)"'
         self.assertEqual(lines_of(shell(2, script), input="data"), ["0:data", "1:"])

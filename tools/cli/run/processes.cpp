@@ -86,6 +86,10 @@ void set_variable(const char* name, const std::string& value) {
   detail::checked(setenv(name, value.c_str(), 1), "set the environment");
 }
 
+void unset_variable(const char* name) {
+  detail::checked(unsetenv(name), "set the environment");  // NOLINT(concurrency-mt-unsafe)
+}
+
 void execute(std::vector<std::string> command) {
   std::vector<char*> pointers(command.size() + 1);
   std::ranges::transform(command, pointers.begin(), [](std::string& word) { return word.data(); });

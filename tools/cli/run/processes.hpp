@@ -44,6 +44,7 @@ void kill_descendants(const std::vector<pid_t>& spared_children = {});
 
 // For the processes that start from now on. No other thread may be running.
 void set_variable(const char* name, const std::string& value);
+void unset_variable(const char* name);
 
 // Becomes the command, or returns with errno set.
 void execute(std::vector<std::string> command);

@@ -32,6 +32,9 @@ job_plan plan_from(const run_options& options) {
           fmt::format("--heap is '{}': give a size, such as 512M or 1.5G", *options.heap));
     }
     set_variable("SHMEM_SYMMETRIC_SIZE", *options.heap);
+    // These would outrank it.
+    unset_variable("ISHMEM_SYMMETRIC_SIZE");
+    unset_variable("NVSHMEM_SYMMETRIC_SIZE");
   }
   if (options.timeout) {
     plan.timeout = detail::seconds_in(*options.timeout);
