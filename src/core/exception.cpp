@@ -9,7 +9,9 @@ namespace tally {
 exception::exception(failure cause, const std::string& message)
     : std::runtime_error(message), cause_(cause) {}
 
-void detail::throw_no_gpu() { throw exception(failure::no_gpu, "no GPU: " + why_no_gpu()); }
+void detail::throw_no_gpu() {
+  throw exception(failure::no_gpu, "no GPU: " + why_no_gpu() + ", or use the CPU");
+}
 
 void detail::throw_null_array(index_t size) {
   throw exception(failure::invalid_argument,

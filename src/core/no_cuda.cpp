@@ -7,7 +7,7 @@ std::vector<gpu_info> gpus() { return {}; }
 std::string cuda_version() { return {}; }
 
 std::string why_no_gpu() {
-  return "this tally was built without CUDA; build it again with nvcc on the PATH, or use the CPU";
+  return "this tally was built without CUDA; build it again with nvcc on the PATH";
 }
 
 void synchronize(any on) {

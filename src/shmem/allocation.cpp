@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "shmem/settings.hpp"
 #include "shmem/site.hpp"
 
 namespace tally::detail::shmem {
@@ -22,8 +23,9 @@ void explain_null(site in, size_t size) {
   if (std::exchange(told, true) || running->pes.pe() != 0) return;
   tell_user(fmt::format(
       "{} returns null for {} bytes: the symmetric heap has {}, and its largest free block {}; "
-      "set its size with `tally run --heap` or SHMEM_SYMMETRIC_SIZE",
-      in.name(), size, running->memory.heap().size, running->blocks.largest_gap()));
+      "set its size with `tally run --heap` or {}",
+      in.name(), size, running->memory.heap().size, running->blocks.largest_gap(),
+      heap_size_variable()));
 }
 
 std::byte* take_block(site in, size_t size, size_t alignment = heap_blocks::granule) {

@@ -41,8 +41,8 @@ void make_room(const board& machine, std::size_t size) {
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && machine.size() + size > limit.rlim_cur) {
     throw exception(failure::out_of_memory,
                     fmt::format("{} bytes of symmetric memory are more than `ulimit -f` allows: "
-                                "raise that, or lower SHMEM_SYMMETRIC_SIZE",
-                                size));
+                                "raise that, or lower {}",
+                                size, heap_size_variable()));
   }
   for (const std::size_t end : {machine.size(), machine.size() + size}) {
     checked(ftruncate(machine.file().get(), static_cast<off_t>(end)), "size the symmetric memory");

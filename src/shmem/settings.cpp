@@ -52,6 +52,11 @@ std::size_t wanted_heap_size(int pes_on_machine) {
   return round_up(all / pes, page_size());
 }
 
+std::string heap_size_variable() {
+  const auto given = find_setting("SYMMETRIC_SIZE");
+  return given ? given->name : "SHMEM_SYMMETRIC_SIZE";
+}
+
 std::optional<std::size_t> gpu_heap_limit(int pes_on_machine) {
   constexpr const char* name = "NVSHMEM_SYMMETRIC_SIZE";
   const std::optional<std::string> value = environment(name);

@@ -4,12 +4,16 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 namespace tally::detail::shmem {
 
 // SHMEM_SYMMETRIC_SIZE, or else an equal share of the machine's memory. Only the pages that are
 // used take any. It throws for a bad setting.
 std::size_t wanted_heap_size(int pes_on_machine);
+
+// The name under which that is set, for a remedy: a name of lower rank would change nothing.
+std::string heap_size_variable();
 
 // NVSHMEM_SYMMETRIC_SIZE, or else SHMEM_SYMMETRIC_SIZE. It throws for a bad setting.
 std::optional<std::size_t> gpu_heap_limit(int pes_on_machine);

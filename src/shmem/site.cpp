@@ -31,8 +31,9 @@ const job& job_ever_joined(const char* name, const char* starter) {
 
 std::size_t bytes_in(site in, std::size_t count, const char* name) {
   if (count > PTRDIFF_MAX / in.width()) {
-    refuse(in, fmt::format("{} = {} is more than memory holds; as a signed number it is {}", name,
-                           count, static_cast<std::ptrdiff_t>(count)));
+    const auto as_signed = static_cast<std::ptrdiff_t>(count);
+    const auto hint = as_signed < 0 ? fmt::format("; as a signed number it is {}", as_signed) : "";
+    refuse(in, fmt::format("{} = {} is more than memory holds{}", name, count, hint));
   }
   return count * in.width();
 }

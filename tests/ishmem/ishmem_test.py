@@ -63,7 +63,7 @@ class Checks:
         }.items():
             self.assert_ends(scene, 1, pattern)
         self.assert_ends("openshmem", 0, "^$")
-        message = "ishmem_malloc returns null for 2097152 bytes"
+        message = "ishmem_malloc returns null for 2097152 bytes: .* or ISHMEM_SYMMETRIC_SIZE"
         self.assert_ends("full", 0, message, ISHMEM_SYMMETRIC_SIZE="1M")
 
 

@@ -21,9 +21,8 @@ class Case(unittest.TestCase):
 class NoGpu(Case):
     def test_it_says_so(self):
         hidden = {"CUDA_VISIBLE_DEVICES": ""}
-        self.assert_ends(
-            "nothing", 1, "nvshmem_init: it needs a GPU, and there is none: ", env=hidden
-        )
+        message = "nvshmem_init: it needs a GPU, and there is none: (?!.*use the CPU)"
+        self.assert_ends("nothing", 1, message, env=hidden)
 
     def test_a_call_before_the_start(self):
         self.assert_ends("early", 1, "nvshmem_barrier_all was called before nvshmem_init")

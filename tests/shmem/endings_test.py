@@ -137,6 +137,7 @@ class Mistakes(Case):
             "constant": r"shmem_long_p: dest = 0x\w+ is a constant",
             "overrun": rf"shmem_long_put: {8 << 40} bytes from dest = 0x\w+ run past the end",
             "negative_count": "shmem_long_put: nelems = .* as a signed number it is -1",
+            "huge_count": f"shmem_long_put: nelems = {1 << 62} is more than memory holds$",
             "unaligned": r"shmem_long_atomic_inc: dest = 0x\w+ is not aligned to 8 bytes",
             "comparison": "shmem_long_wait_until: cmp = 99",
             "root": "shmem_long_broadcast: PE_root = 99 is out of range",

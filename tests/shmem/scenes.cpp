@@ -58,6 +58,7 @@ std::map<std::string, scene> of_the_last() {
           {"constant", [] { shmem_long_p(const_cast<long*>(&constant), 2, 0); }},
           {"overrun", [] { shmem_long_put(&value, pair, 1UL << 40, 0); }},
           {"negative_count", [] { shmem_long_put(&value, pair, SIZE_MAX, 0); }},
+          {"huge_count", [] { shmem_long_put(&value, pair, std::size_t{1} << 62, 0); }},
           {"unaligned",
            [] {
              shmem_long_atomic_inc(reinterpret_cast<long*>(reinterpret_cast<char*>(pair) + 4), 0);

@@ -20,14 +20,12 @@ struct survey {
 std::string explain(cudaError_t status) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-    return "no NVIDIA driver is installed; install one, or use the CPU";
+    return "no NVIDIA driver is installed; install one";
   }
   if (status == cudaErrorInsufficientDriver) {
-    return fmt::format("the NVIDIA driver is too old for CUDA {}; update it, or use the CPU",
-                       cuda_version());
+    return fmt::format("the NVIDIA driver is too old for CUDA {}; update it", cuda_version());
   }
-  return fmt::format("{}; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use the CPU",
-                     cudaGetErrorString(status));
+  return fmt::format("{}; check nvidia-smi and CUDA_VISIBLE_DEVICES", cudaGetErrorString(status));
 }
 
 survey take_survey() {
@@ -45,7 +43,7 @@ survey take_survey() {
       found.usable.push_back(info);
     } else {
       found.why_none =
-          fmt::format("the {} is older than compute capability 7.5; use the CPU", info.name);
+          fmt::format("the {} is older than compute capability 7.5; find a newer GPU", info.name);
     }
   }
   if (!found.usable.empty()) found.why_none.clear();
