@@ -5,25 +5,9 @@
 // product that feeds a sum is an explicit fma, which leaves a compiler nothing to fuse.
 #pragma once
 
+#include <tally/detail/core/polynomial.hpp>
+
 namespace tally::detail {
-
-TALLY_DETAIL_INLINE double square_root(double x) {
-#ifdef __CUDA_ARCH__
-  return __dsqrt_rn(x);
-#else
-  return __builtin_sqrt(x);
-#endif
-}
-
-// c0 + c1 x + c2 x^2 + ...
-template <class... Rest>
-TALLY_DETAIL_INLINE double polynomial([[maybe_unused]] double x, double c0, Rest... rest) {
-  if constexpr (sizeof...(Rest) == 0) {
-    return c0;
-  } else {
-    return fused(polynomial(x, rest...), x, c0);
-  }
-}
 
 // -2 log u, for a normal number u in (0, 1).
 TALLY_DETAIL_INLINE double minus_two_log(double u) {
