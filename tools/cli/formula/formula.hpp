@@ -12,6 +12,7 @@
 namespace tally::cli {
 
 inline constexpr int max_variables = 64;
+inline constexpr std::size_t max_name_bytes = 64;
 inline constexpr int max_formula_values = 16;
 inline constexpr std::size_t max_formula_bytes = 16384;
 // Of parentheses, calls, signs and exponents, one inside another.
