@@ -47,13 +47,17 @@ std::string_view without_brackets(std::string_view text) {
              : text;
 }
 
+bool is_exponent_sign(std::string_view text, std::size_t at) {
+  return text[at] == '-' && (text[at - 1] == 'e' || text[at - 1] == 'E');
+}
+
 // Finds what the user put in place of the dots, and writes the word anew.
 [[noreturn]] void refuse_separator(const source& word, std::size_t first, std::string_view name) {
   const std::string_view range = without_brackets(trimmed(word.text.substr(first)));
   for (const std::string_view separator : {":", ";", ",", "->", "to", "-", "–", "−", " "}) {
-    const std::size_t at = range.find(separator, 1);
+    std::size_t at = range.find(separator, 1);
+    if (at != none && is_exponent_sign(range, at)) at = range.find(separator, at + 1);
     if (at == none || at + separator.size() == range.size()) continue;
-    if (separator == "-" && range[at - 1] == 'e') continue;
     word.fail(static_cast<std::size_t>(range.data() - word.text.data()) + at,
               "two dots go between the limits: write {}={}..{}", name,
               abridged(trimmed(range.substr(0, at))),

@@ -125,6 +125,7 @@ std::string split(std::string_view name, bool called, const std::vector<std::str
   for (std::size_t cut = 1; cut < name.size(); ++cut) {
     std::string left(name.substr(0, cut));
     const std::string_view right = name.substr(cut);
+    if (right == "e") break;  // far likelier a slip, as in "pie", than a factor
     if (is_value(left) && (called ? find_function(right).has_value() : is_value(right))) {
       return left.append("*").append(right);
     }
