@@ -5,6 +5,7 @@ Prints include/tally/detail/math/coefficients.hpp. With --check FILE, it fails u
 """
 
 import argparse
+import struct
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -186,7 +187,7 @@ def pieces(value: Real, *widths: int) -> list[float]:
 
 
 def table_row(row: int) -> list[float]:
-    """2^(32 row - 51) 2/pi modulo 4. angle_reduction.hpp relies on the first two pieces' binades."""
+    """2^(32 row - 51) 2/pi modulo 4, with the two leading pieces in fixed binades."""
     value = mp.ldexp(2 / mp.pi, BINADES_IN_A_ROW * row - 51)
     step = mp.ldexp(1, -50)
     first = mp.floor(value / step) * step - step
@@ -194,9 +195,9 @@ def table_row(row: int) -> list[float]:
     return [float(first % 4 + 4), *pieces(rest, 53, 53, 53)]
 
 
-def listed(values: Sequence[float], indent: int, in_a_line: int = 3) -> str:
-    lines = (values[i : i + in_a_line] for i in range(0, len(values), in_a_line))
-    return ",\n".join(" " * indent + ", ".join(v.hex() for v in line) for line in lines)
+def listed(values: Sequence[float]) -> str:
+    lines = (values[i : i + 3] for i in range(0, len(values), 3))
+    return ",\n".join("      " + ", ".join(v.hex() for v in line) for line in lines)
 
 
 def constants_text() -> str:
@@ -231,26 +232,30 @@ def polynomial_text(p: Polynomial) -> str:
     comment = f"// {p.meaning}, within 2^{error:.1f}, for p on [{low:.4g}, {high:.4g}].\n"
     if p.split_from is None:
         parameters = "double x"
-        body = f"  return polynomial(x,\n{listed(coefficients, 6)});\n"
+        body = f"  return polynomial(x,\n{listed(coefficients)});\n"
     else:
         head, rest = coefficients[: p.split_from], coefficients[p.split_from :]
         parameters = "double x, double square"
         body = (
-            f"  const double even = polynomial(square,\n{listed(rest[0::2], 6)});\n"
-            f"  const double odd = polynomial(square,\n{listed(rest[1::2], 6)});\n"
-            f"  return polynomial(x,\n{listed(head, 6)}, fused(odd, x, even));\n"
+            f"  const double even = polynomial(square,\n{listed(rest[0::2])});\n"
+            f"  const double odd = polynomial(square,\n{listed(rest[1::2])});\n"
+            f"  return polynomial(x,\n{listed(head)}, fused(odd, x, even));\n"
         )
     return f"{comment}TALLY_DETAIL_INLINE double {p.name}({parameters}) {{\n{body}}}\n"
 
 
 def table_text() -> str:
     with mp.workprec(TABLE_BITS):
-        values = [piece for row in range(TABLE_ROWS) for piece in table_row(row)]
+        rows = [table_row(row) for row in range(TABLE_ROWS)]
+    lines = (", ".join(f"w{{0x{struct.pack('>d', v).hex()}}}" for v in row) for row in rows)
+    entries = "".join(f"    {line},\n" for line in lines)
     return (
-        "// The four pieces from 4 r on sum to 2^(32 r - 51) 2/pi, modulo 4.\n"
-        "TALLY_DETAIL_INLINE double piece_of_two_over_pi(int index) {\n"
-        f"  static constexpr double pieces[] = {{\n{listed(values, 4, 4)}}};\n"
-        "  return pieces[index];\n"
+        "// The four pieces from 4 r on sum to 2^(32 r - 51) 2/pi, modulo 4. They have a type of\n"
+        "// their own, since Clang vectorizes only if it sees that no store can change them.\n"
+        "TALLY_DETAIL_INLINE double piece_of_two_over_pi(std::uint64_t index) {\n"
+        "  enum class w : std::uint64_t {};\n"
+        f"  static constexpr w pieces[] = {{\n{entries}  }};\n"
+        "  return bit_cast<double>(static_cast<std::uint64_t>(pieces[index]));\n"
         "}\n"
     )
 

@@ -32,7 +32,7 @@ TALLY_DETAIL_INLINE reduced_angle reduce_large_angle(double x) {
   constexpr int row_shift = format::fraction_bits + 5;
   constexpr word within_row = (word{1} << row_shift) - 1;
   const double y = from_bits((bits_of(x) & within_row) + bits_of(0x1p52));
-  const int start = static_cast<int>(bits_of(x) >> (row_shift - 2)) & (31 * 4);
+  const word start = ((bits_of(x) >> row_shift) & 31) * 4;
   const double t0 = piece_of_two_over_pi(start);
   const double t1 = piece_of_two_over_pi(start + 1);
   const double t2 = piece_of_two_over_pi(start + 2);

@@ -143,42 +143,45 @@ TALLY_DETAIL_INLINE double erfc_tail(double x, double square) {
       0x1.16ecefcfa542dp-4, fused(odd, x, even));
 }
 
-// The four pieces from 4 r on sum to 2^(32 r - 51) 2/pi, modulo 4.
-TALLY_DETAIL_INLINE double piece_of_two_over_pi(int index) {
-  static constexpr double pieces[] = {
-    0x1.fffffffffffffp+2, 0x1.517cc1b727221p-50, -0x1.5ac07b1505c16p-104, 0x1.a6ee06db14acdp-158,
-    0x1.00000517cc1b6p+2, 0x1.27220a94fe13bp-50, -0x1.05c1596447e49p-104, -0x1.d6a66c3bc6fbep-159,
-    0x1.cc1b727220a93p+2, 0x1.fe13abe8fa9a7p-50, -0x1.1f924eb53361ep-106, 0x1.c820ff28b1d5fp-162,
-    0x1.20a94fe13abe7p+2, 0x1.fa9a6ee06db15p-50, -0x1.4cd8778df7c03p-104, -0x1.74e2a10a21d4fp-158,
-    0x1.3abe8fa9a6edfp+2, 0x1.6db14acc9e21dp-50, -0x1.f7c035d38a843p-104, 0x1.de2b0db92371dp-158,
-    0x1.a6ee06db14acbp+2, 0x1.9e21c820ff28bp-50, 0x1.d5ef5de2b0db9p-106, 0x1.1b8e909374b80p-161,
-    0x1.14acc9e21c81fp+2, 0x1.ff28b1d5ef5dep-50, 0x1.586dc91b8e909p-105, 0x1.ba5c00c925dd4p-160,
-    0x1.1c820ff28b1d4p+2, 0x1.ef5de2b0db923p-50, 0x1.c74849ba5c00dp-104, -0x1.b688afb1736f2p-158,
-    0x1.8b1d5ef5de2afp+2, 0x1.db92371d2126fp-50, -0x1.a3ff36da22becp-104, -0x1.736f180f10a72p-158,
-    0x1.de2b0db92371cp+2, 0x1.2126e97003249p-50, 0x1.dd413a32439fcp-104, 0x1.deb1cb129a73fp-159,
-    0x1.2371d2126e96fp+2, 0x1.0324977504e8dp-50, -0x1.bc603c429c69ep-104, 0x1.4d39f74411afbp-158,
-    0x1.6e97003249774p+2, 0x1.04e8c90e7f0efp-50, 0x1.63962534e7dd1p-104, 0x1.1afa975da2427p-162,
-    0x1.4977504e8c90dp+2, 0x1.7f0ef58e5894dp-50, 0x1.cfba208d7d4bbp-105, -0x1.2edec598e3f65p-161,
-    0x1.8c90e7f0ef58dp+2, 0x1.5894d39f74412p-50, -0x1.415a28976f62dp-104, 0x1.c7026b45f7e41p-159,
-    0x1.ef58e5894d39ep+2, 0x1.74411afa975dap-50, 0x1.213a671c09ad1p-105, 0x1.f7e413991d63ap-159,
-    0x1.4d39f74411af9p+2, 0x1.975da24274ce4p-50, -0x1.fb29741037d8dp-104, 0x1.1d639835339f5p-159,
-    0x1.11afa975da241p+2, 0x1.74ce38135a2fcp-50, -0x1.bec66e29c67cbp-107, 0x1.9cfa4e422fc5ep-162,
-    0x1.da24274ce3812p+2, 0x1.5a2fbf209cc8fp-50, -0x1.38cf9598c16c7p-104, 0x1.17e2ef7e4a0ecp-161,
-    0x1.e38135a2fbf1fp+2, 0x1.9cc8eb1cc1a9ap-50, -0x1.82d8dee81d108p-105, -0x1.b5f13801da001p-161,
-    0x1.fbf209cc8eb1bp+2, 0x1.c1a99cfa4e423p-50, -0x1.d1081b5f13802p-109, 0x1.2fffbc0b301fep-164,
-    0x1.8eb1cc1a99cf9p+2, 0x1.4e422fc5defc9p-50, 0x1.0763ff12fffbcp-104, 0x1.6603fbcbc462dp-161,
-    0x1.99cfa4e422fc4p+2, 0x1.defc941d8ffc5p-50, -0x1.00043f4cfe022p-104, 0x1.788c5ad053690p-158,
-    0x1.22fc5defc941cp+2, 0x1.8ffc4bffef02dp-50, -0x1.fc04343b9d298p-105, 0x1.4da3eda6cfd9ep-160,
-    0x1.c941d8ffc4bfep+2, 0x1.ef02cc07f7979p-50, -0x1.ce94beb25c126p-104, 0x1.b3f6793e584dcp-158,
-    0x1.c4bffef02cc06p+2, 0x1.f79788c5ad053p-50, 0x1.a3eda6cfd9e50p-104, -0x1.a7b24585ce04dp-158,
-    0x1.2cc07f79788c4p+2, 0x1.ad05368fb69b4p-50, -0x1.30d834f648b0cp-107, 0x1.8fd9a797fa8b6p-161,
-    0x1.788c5ad05368ep+2, 0x1.b69b3f6793e58p-50, 0x1.36e9e8c7ecd3dp-104, -0x1.00ae9456c229cp-158,
-    0x1.5368fb69b3f66p+2, 0x1.93e584dba7a32p-50, -0x1.32c3402ba515bp-108, -0x1.14e050683a131p-165,
-    0x1.b3f6793e584dap+2, 0x1.a7a31fb34f2ffp-50, 0x1.45aea4f758fd8p-104, -0x1.a0e84c2f8c608p-159,
-    0x1.584dba7a31fb2p+2, 0x1.4f2ff516ba93ep-50, -0x1.4e050683a130cp-105, 0x1.ce7de294a4baap-161,
-    0x1.31fb34f2ff515p+2, 0x1.ba93dd63f5f30p-50, -0x1.d0985f18c10ebp-104, -0x1.6b68aca025027p-158,
-    0x1.ff516ba93dd62p+2, 0x1.f5f2f8bd9e83ap-50, -0x1.821d6b5b45650p-105, -0x1.2813b81ca8bdfp-161};
-  return pieces[index];
+// The four pieces from 4 r on sum to 2^(32 r - 51) 2/pi, modulo 4. They have a type of
+// their own, since Clang vectorizes only if it sees that no store can change them.
+TALLY_DETAIL_INLINE double piece_of_two_over_pi(std::uint64_t index) {
+  enum class w : std::uint64_t {};
+  static constexpr w pieces[] = {
+    w{0x401fffffffffffff}, w{0x3cd517cc1b727221}, w{0xb975ac07b1505c16}, w{0x361a6ee06db14acd},
+    w{0x40100000517cc1b6}, w{0x3cd27220a94fe13b}, w{0xb9705c1596447e49}, w{0xb60d6a66c3bc6fbe},
+    w{0x401cc1b727220a93}, w{0x3cdfe13abe8fa9a7}, w{0xb951f924eb53361e}, w{0x35dc820ff28b1d5f},
+    w{0x40120a94fe13abe7}, w{0x3cdfa9a6ee06db15}, w{0xb974cd8778df7c03}, w{0xb6174e2a10a21d4f},
+    w{0x4013abe8fa9a6edf}, w{0x3cd6db14acc9e21d}, w{0xb97f7c035d38a843}, w{0x361de2b0db92371d},
+    w{0x401a6ee06db14acb}, w{0x3cd9e21c820ff28b}, w{0x395d5ef5de2b0db9}, w{0x35e1b8e909374b80},
+    w{0x40114acc9e21c81f}, w{0x3cdff28b1d5ef5de}, w{0x396586dc91b8e909}, w{0x35fba5c00c925dd4},
+    w{0x4011c820ff28b1d4}, w{0x3cdef5de2b0db923}, w{0x397c74849ba5c00d}, w{0xb61b688afb1736f2},
+    w{0x4018b1d5ef5de2af}, w{0x3cddb92371d2126f}, w{0xb97a3ff36da22bec}, w{0xb61736f180f10a72},
+    w{0x401de2b0db92371c}, w{0x3cd2126e97003249}, w{0x397dd413a32439fc}, w{0x360deb1cb129a73f},
+    w{0x4012371d2126e96f}, w{0x3cd0324977504e8d}, w{0xb97bc603c429c69e}, w{0x3614d39f74411afb},
+    w{0x4016e97003249774}, w{0x3cd04e8c90e7f0ef}, w{0x39763962534e7dd1}, w{0x35d1afa975da2427},
+    w{0x4014977504e8c90d}, w{0x3cd7f0ef58e5894d}, w{0x396cfba208d7d4bb}, w{0xb5e2edec598e3f65},
+    w{0x4018c90e7f0ef58d}, w{0x3cd5894d39f74412}, w{0xb97415a28976f62d}, w{0x360c7026b45f7e41},
+    w{0x401ef58e5894d39e}, w{0x3cd74411afa975da}, w{0x396213a671c09ad1}, w{0x360f7e413991d63a},
+    w{0x4014d39f74411af9}, w{0x3cd975da24274ce4}, w{0xb97fb29741037d8d}, w{0x3601d639835339f5},
+    w{0x40111afa975da241}, w{0x3cd74ce38135a2fc}, w{0xb94bec66e29c67cb}, w{0x35d9cfa4e422fc5e},
+    w{0x401da24274ce3812}, w{0x3cd5a2fbf209cc8f}, w{0xb9738cf9598c16c7}, w{0x35e17e2ef7e4a0ec},
+    w{0x401e38135a2fbf1f}, w{0x3cd9cc8eb1cc1a9a}, w{0xb9682d8dee81d108}, w{0xb5eb5f13801da001},
+    w{0x401fbf209cc8eb1b}, w{0x3cdc1a99cfa4e423}, w{0xb92d1081b5f13802}, w{0x35b2fffbc0b301fe},
+    w{0x4018eb1cc1a99cf9}, w{0x3cd4e422fc5defc9}, w{0x3970763ff12fffbc}, w{0x35e6603fbcbc462d},
+    w{0x40199cfa4e422fc4}, w{0x3cddefc941d8ffc5}, w{0xb9700043f4cfe022}, w{0x361788c5ad053690},
+    w{0x40122fc5defc941c}, w{0x3cd8ffc4bffef02d}, w{0xb96fc04343b9d298}, w{0x35f4da3eda6cfd9e},
+    w{0x401c941d8ffc4bfe}, w{0x3cdef02cc07f7979}, w{0xb97ce94beb25c126}, w{0x361b3f6793e584dc},
+    w{0x401c4bffef02cc06}, w{0x3cdf79788c5ad053}, w{0x397a3eda6cfd9e50}, w{0xb61a7b24585ce04d},
+    w{0x4012cc07f79788c4}, w{0x3cdad05368fb69b4}, w{0xb9430d834f648b0c}, w{0x35e8fd9a797fa8b6},
+    w{0x401788c5ad05368e}, w{0x3cdb69b3f6793e58}, w{0x39736e9e8c7ecd3d}, w{0xb6100ae9456c229c},
+    w{0x4015368fb69b3f66}, w{0x3cd93e584dba7a32}, w{0xb9332c3402ba515b}, w{0xb5a14e050683a131},
+    w{0x401b3f6793e584da}, w{0x3cda7a31fb34f2ff}, w{0x39745aea4f758fd8}, w{0xb60a0e84c2f8c608},
+    w{0x401584dba7a31fb2}, w{0x3cd4f2ff516ba93e}, w{0xb964e050683a130c}, w{0x35ece7de294a4baa},
+    w{0x40131fb34f2ff515}, w{0x3cdba93dd63f5f30}, w{0xb97d0985f18c10eb}, w{0xb616b68aca025027},
+    w{0x401ff516ba93dd62}, w{0x3cdf5f2f8bd9e83a}, w{0xb96821d6b5b45650}, w{0xb5e2813b81ca8bdf},
+  };
+  return bit_cast<double>(static_cast<std::uint64_t>(pieces[index]));
 }
 
 }  // namespace tally::detail::elementary

@@ -47,7 +47,8 @@ TALLY_DETAIL_INLINE double flip_sign(double x, word sign) {
 
 // `condition ? a : b`, for where a compiler must not turn that into a branch and move code into it.
 TALLY_DETAIL_INLINE double blend(bool condition, double a, double b) {
-  const word mask = word{0} - word{condition};
+  if (takes_shortcuts) return condition ? a : b;
+  const word mask = word{0} - static_cast<word>(condition);
   return from_bits((bits_of(a) & mask) | (bits_of(b) & ~mask));
 }
 
@@ -60,7 +61,7 @@ TALLY_DETAIL_INLINE double tamed(double x, bool needed) {
 // The rounded product, which no compiler can fuse with a later sum. An exact -0 becomes +0.
 TALLY_DETAIL_INLINE double times(double a, double b) { return fused(a, b, 0); }
 
-// x^2 for a polynomial's argument. The floor is too low to matter, and keeps x^2 to x^8 normal.
+// x^2 for a polynomial's argument. The floor is too low to matter, and keeps x^2 and x^4 normal.
 TALLY_DETAIL_INLINE double floored_square(double x) { return fused(x, x, 0x1p-200); }
 
 // Below this, x is the nearest double to x + x^2.
