@@ -42,7 +42,8 @@ struct fused<Pattern, Join, std::index_sequence<Stage...>> {
 
 template <std::size_t... I>
 constexpr auto make_table(std::index_sequence<I...>) {
-  return std::array{kernel_loop<fused<I / std::size(joins), I % std::size(joins)>>::kernels...};
+  return std::array{
+      kernel_loop<fused<I / std::size(joins), I % std::size(joins)>, true>::kernels...};
 }
 
 }  // namespace

@@ -23,12 +23,12 @@ struct fill {
 }  // namespace
 
 kernel_set plain_kernels(operation op) {
-#define TALLY_FORMULA_KERNELS(name, ...) kernel_loop<plain<operation::name>>::kernels,
+#define TALLY_FORMULA_KERNELS(name, ...) kernel_loop<plain<operation::name>, false>::kernels,
   static constexpr std::array table{TALLY_FORMULA_RULES(TALLY_FORMULA_KERNELS)};
 #undef TALLY_FORMULA_KERNELS
   return table.at(static_cast<std::size_t>(op));
 }
 
-kernel_set fill_kernels() { return kernel_loop<fill>::kernels; }
+kernel_set fill_kernels() { return kernel_loop<fill, true>::kernels; }
 
 }  // namespace tally::cli
