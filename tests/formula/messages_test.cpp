@@ -39,13 +39,16 @@ TEST(formula_messages, point_at_a_syntax_error) {
 }
 
 TEST(formula_messages, show_how_to_multiply) {
-  expect_refused({{"2x", 1, "an operator is missing: to multiply, write 2*x"},
-                  {"2π", 1, "an operator is missing: to multiply, write 2*π"},
-                  {"2exp(x)", 1, "an operator is missing: to multiply, write 2*exp"},
-                  {"sin(x y)", 6, "an operator is missing: to multiply, write x*y"},
-                  {"x(1-x)", 1, "an operator is missing: to multiply, write x*(..."},
-                  {"(x)(y)", 3, "an operator is missing: to multiply, write ...)*(..."},
-                  {"1 000", 2, "an operator is missing between '1' and '000': add one"}});
+  expect_refused(
+      {{"2x", 1, "an operator is missing: to multiply, write 2*x"},
+       {"2π", 1, "an operator is missing: to multiply, write 2*π"},
+       {"2exp(x)", 1, "an operator is missing: to multiply, write 2*exp"},
+       {"sin(x y)", 6, "an operator is missing: to multiply, write x*y"},
+       {"x(1-x)", 1, "an operator is missing: to multiply, write x*(..."},
+       {"(x)(y)", 3, "an operator is missing: to multiply, write ...)*(..."},
+       {"t(1-x)", 0,
+        "'t' is not a function: to multiply, write t*(...), and add limits, as in t=0..1"},
+       {"1 000", 2, "an operator is missing between '1' and '000': add one"}});
 }
 
 TEST(formula_messages, explain_numbers) {
@@ -68,6 +71,7 @@ TEST(formula_messages, explain_numbers) {
 TEST(formula_messages, suggest_the_nearest_name) {
   expect_refused(
       {{"x*t", 2, "'t' has no limits: add them after the formula, as in t=0..1"},
+       {"tau", 0, "'tau' has no limits: add them after the formula, as in tau=0..1"},
        {"θ", 0, "'θ' has no limits: add them after the formula, as in θ=0..1"},
        {"X", 0, "unknown name 'X': did you mean x? If it is a variable, add limits, as in X=0..1"},
        {"pie", 0,
@@ -111,6 +115,8 @@ TEST(formula_messages, translate_other_notations) {
        {"\\pi", 0, "unexpected '\\': write plain text, such as sqrt(x)/2, and not LaTeX"},
        {"“x”", 0, "unexpected '“': remove the quotation mark"},
        {"x.*y", 1, "unexpected '.': a decimal point needs a digit beside it, as in 0.5"},
+       {"x^2 dx", 4, "the limits say what to integrate over: leave out 'dx'"},
+       {"x<1 AND y<1", 4, "'AND' is in capitals: write 'and' or 'or'"},
        {"x<>y", 1, "'<>' is not an operator: write !="},
        {"x!", 1, "there is no factorial: write the product, or != for 'not equal'"},
        {"x@y", 1, "unexpected '@': remove it, or use one of + - * / ^ ( ) < >"},

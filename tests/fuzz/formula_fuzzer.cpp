@@ -35,7 +35,7 @@ void check_error(const formula_error& error) {
 
 lanes coordinates(std::size_t dimension) {
   lanes x{0, -0.0, 1, -0.7, 0.3, 1e300, 5e-324, -2.5};
-  std::rotate(x.begin(), x.begin() + dimension % x.size(), x.end());
+  std::ranges::rotate(x, x.begin() + dimension % x.size());
   return x;
 }
 

@@ -19,6 +19,10 @@ bool is_whole_number(const token& t) {
   return t.kind == number && t.text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+bool is_variable(std::string_view text, std::span<const variable> variables) {
+  return std::ranges::count(variables, text, &variable::name) > 0;
+}
+
 std::string example_call(std::string_view function, operation op) {
   constexpr std::string_view arguments[] = {"", "x", "x, y", "x<1, a, b"};
   return fmt::format("{}({})", function, arguments[traits(op).operands]);
@@ -62,6 +66,13 @@ void mistakes::expected_operator(std::size_t at) const {
   if (found.kind == superscript || found.kind == power) {
     input.fail(found.position, "two exponents in a row: add parentheses, as in (x^2)^3");
   }
+  if (found.text == "AND" || found.text == "OR") {
+    input.fail(found.position, "'{}' is in capitals: write 'and' or 'or'", found.text);
+  }
+  if (found.text.starts_with('d') && is_variable(found.text.substr(1), variables) &&
+      !is_variable(found.text, variables)) {
+    input.fail(found.position, "the limits say what to integrate over: leave out '{}'", found.text);
+  }
   const std::string left = abridged(before.text);
   const std::string right = abridged(found.text);
   if (found.kind == not_word || (before.kind == number && found.kind == number)) {
@@ -85,7 +96,7 @@ void mistakes::unclosed(std::size_t open_at, std::size_t at) const {
 void mistakes::unknown_name(std::size_t at) const {
   const token& found = tokens[at];
   const std::string typed = abridged(found.text);
-  if (std::ranges::count(variables, found.text, &variable::name) > 0) {
+  if (is_variable(found.text, variables)) {
     input.fail(found.position,
                "a limit cannot use the variable '{}': give constant limits, and multiply the "
                "formula by a condition, such as ({} < ...)",
@@ -93,6 +104,12 @@ void mistakes::unknown_name(std::size_t at) const {
   }
   const bool called = tokens[at + 1].kind == open;
   const std::string meant = suggest(found.text, called, constant ? variables.first(0) : variables);
+  if (called && meant.empty() && !constant && character_at(typed, 0).bytes == typed.size()) {
+    input.fail(
+        found.position,
+        "'{0}' is not a function: to multiply, write {0}*(...), and add limits, as in {0}=0..1",
+        typed);
+  }
   if (called && meant.empty()) {
     input.fail(found.position, "unknown function '{}': choose from {}", typed, list_functions());
   }

@@ -163,9 +163,7 @@ std::string suggest(std::string_view name, bool called, std::span<const variable
   if (const auto rewrite = look_up(rewrites, name); rewrite && called) return std::string(*rewrite);
   const std::vector<std::string_view> values = value_names(variables);
   if (std::string parts = split(name, called, values); !parts.empty()) return parts;
-  if (called) return nearest(name, function_names());
-  const std::string value = nearest(name, values);
-  return value.empty() ? nearest(name, function_names()) : value;
+  return nearest(name, called ? function_names() : values);
 }
 
 }  // namespace tally::cli
