@@ -17,6 +17,27 @@ add_library(
   core/vector_units.cpp
   exact/block_kernels.cpp
   exact/vector_sum.cpp
+  integrate/adaptive/adaptive.cpp
+  integrate/adaptive/piece.cpp
+  integrate/adaptive/singular_end.cpp
+  integrate/checkpoint_file.cpp
+  integrate/cpu_back_end.cpp
+  integrate/cpu_block.cpp
+  integrate/engine.cpp
+  integrate/estimator.cpp
+  integrate/identity.cpp
+  integrate/midpoint.cpp
+  integrate/monte_carlo.cpp
+  integrate/problem.cpp
+  integrate/run.cpp
+  integrate/sobol.cpp
+  integrate/stop_signals.cpp
+  integrate/totals.cpp
+  integrate/vegas/cells.cpp
+  integrate/vegas/grid.cpp
+  integrate/vegas/region.cpp
+  integrate/vegas/vegas.cpp
+  integrate/verdict.cpp
   random/first_blocks.cpp
   reduce/arguments.cpp
   reduce/arrays.cpp
@@ -86,6 +107,8 @@ if(TALLY_HAS_CUDA)
             core/cuda/memory.cpp
             core/cuda/scratch.cpp
             core/cuda/stream_memory.cpp
+            integrate/gpu_back_end.cpp
+            integrate/runtime_kernels.cpp
             reduce/gpu_integer_arrays.cu
             reduce/gpu_real_arrays.cu
             scatter/gpu_bins.cu
@@ -111,9 +134,24 @@ if(TALLY_HAS_CUDA)
             shmem/gpu/survey.cpp
             shmem/gpu/transfers.cpp)
   target_link_libraries(tally_library PRIVATE CUDA::cudart_static)
+
+  # NVRTC is loaded at run time, and compiles these headers from copies inside the library.
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/device_headers.cpp)
+  set(embedder ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
+  add_custom_command(
+    OUTPUT ${embedded}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
+            "-DROOTS=tally/detail/integrate/kernel.cuh;tally/math.hpp" -P ${embedder}
+    DEPENDS ${embedder}
+    DEPFILE ${embedded}.d
+    VERBATIM)
+  target_sources(tally_library PRIVATE ${embedded})
+  set_source_files_properties(
+    integrate/runtime_kernels.cpp
+    PROPERTIES COMPILE_DEFINITIONS TALLY_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 else()
-  target_sources(tally_library PRIVATE core/no_cuda.cpp reduce/no_cuda.cpp scatter/no_cuda.cpp
-                                       segments/no_cuda.cpp)
+  target_sources(tally_library PRIVATE core/no_cuda.cpp integrate/no_cuda.cpp reduce/no_cuda.cpp
+                                       scatter/no_cuda.cpp segments/no_cuda.cpp)
 endif()
 
 set_target_properties(

@@ -48,6 +48,8 @@ enum class failure : std::uint8_t {
   no_gpu,     ///< no driver, no such device, or code that was compiled without CUDA
   gpu_error,  ///< any other failure that CUDA reports
   team,       ///< PEs that cannot reach each other, or an exception of another type on another PE
+  not_finite,  ///< an integrand that gave NaN or infinity
+  file,        ///< a checkpoint that the system cannot read or write
 };
 
 /// What tally throws. `what()` is one line, with the cause and the remedy.

@@ -3,6 +3,8 @@
 
 #include <tally/core.hpp>
 #include <tally/exact.hpp>
+#include <tally/integrate.hpp>
+#include <tally/math.hpp>
 #include <tally/random.hpp>
 #include <tally/reduce.hpp>
 #include <tally/team.hpp>

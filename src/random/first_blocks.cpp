@@ -12,17 +12,18 @@ namespace tally::detail::HWY_NAMESPACE {
 namespace {
 
 void draw_one_by_one(std::uint64_t seed, index_t first, index_t step, int length,
-                     first_blocks& blocks) {
+                     first_blocks& blocks, std::uint32_t skipped) {
   for (int slot = 0; slot < length; ++slot) {
     philox_stream stream(seed, first + slot, step);
+    stream.skip_blocks(skipped);
     for (auto& words : blocks.word) words[slot] = stream.next();
   }
 }
 
 #if HWY_TARGET == HWY_SCALAR
 
-void draw(std::uint64_t seed, index_t first, index_t step, int length, first_blocks& blocks) {
-  draw_one_by_one(seed, first, step, length, blocks);
+void draw(std::uint64_t seed, index_t first, index_t step, int length, first_blocks& blocks, std::uint32_t skipped) {
+  draw_one_by_one(seed, first, step, length, blocks, skipped);
 }
 
 #else
@@ -60,12 +61,12 @@ HWY_INLINE void store(const alternate_streams& x, std::uint32_t* destination) {
 }
 
 HWY_FLATTEN void draw(std::uint64_t seed, index_t first, index_t step, int length,
-                      first_blocks& blocks) {
+                      first_blocks& blocks, std::uint32_t skipped) {
   const philox_stream stream(seed, first, step);
   const philox_block<std::uint32_t> counter = stream.counter();
   // The vector code varies only the lower word of the stream's number.
   if (counter.w2 > UINT32_MAX - block_length) {
-    draw_one_by_one(seed, first, step, length, blocks);
+    draw_one_by_one(seed, first, step, length, blocks, skipped);
     return;
   }
   const auto all = [](std::uint32_t word) HWY_ATTR {
@@ -73,7 +74,7 @@ HWY_FLATTEN void draw(std::uint64_t seed, index_t first, index_t step, int lengt
   };
   word_vector numbers = hn::Iota(words(), counter.w2);
   for (int slot = 0; slot < length; slot += lanes) {
-    philox_block<alternate_streams> x{all(counter.w0),
+    philox_block<alternate_streams> x{all(skipped),
                                       all(counter.w1),
                                       {numbers, hn::Reverse2(words(), numbers)},
                                       all(counter.w3)};
@@ -98,8 +99,8 @@ namespace tally::detail {
 HWY_EXPORT(draw);
 
 void draw_first_blocks(std::uint64_t seed, index_t first, index_t step, int length,
-                       first_blocks& blocks) {
-  HWY_DYNAMIC_DISPATCH(draw)(seed, first, step, length, blocks);
+                       first_blocks& blocks, std::uint32_t skipped) {
+  HWY_DYNAMIC_DISPATCH(draw)(seed, first, step, length, blocks, skipped);
 }
 
 }  // namespace tally::detail

@@ -9,6 +9,7 @@
 
 #ifdef __CUDACC__
 #define TALLY_DETAIL_HOST_DEVICE __host__ __device__
+#define TALLY_DETAIL_DEVICE __device__ __forceinline__
 #else
 #define TALLY_DETAIL_HOST_DEVICE
 #endif

@@ -24,4 +24,16 @@ class TALLY_API whole_count {
   index_t count_;
 };
 
+// The same, as a member of a struct of options, which reads as a number.
+class count_option {
+ public:
+  template <countable Count>
+  count_option(Count count) : count_(whole_count(count).get()) {}
+
+  operator index_t() const { return count_; }
+
+ private:
+  index_t count_;
+};
+
 }  // namespace tally::detail

@@ -1,21 +1,15 @@
-// What tally's kernels share: their block size and their launch.
+// How tally's kernels are launched.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <atomic>
+#include <tally/detail/core/block_shape.hpp>
 #include <tally/detail/core/gpu_call.hpp>
 #include <tally/detail/core/slices.hpp>
 
-#define TALLY_DETAIL_DEVICE __device__ __forceinline__
-
 namespace tally::detail {
 
-inline constexpr int warp_lanes = 32;
-inline constexpr unsigned all_lanes = 0xFFFFFFFFU;
-// Enough for a thread on each word of a long accumulator, and few enough that barriers are cheap.
-inline constexpr int block_threads = 256;
-inline constexpr int block_warps = block_threads / warp_lanes;
 // Bounds a launch's scratch memory. It is about eight waves on an H200.
 inline constexpr int max_blocks = 8192;
 

@@ -69,6 +69,9 @@ class philox_stream {
   [[nodiscard]] TALLY_DETAIL_INLINE philox_key key() const { return key_; }
   [[nodiscard]] TALLY_DETAIL_INLINE philox_block<std::uint32_t> counter() const { return counter_; }
 
+  // Before the first word is taken.
+  TALLY_DETAIL_INLINE void skip_blocks(std::uint32_t count) { counter_.w0 += count; }
+
   // Takes the next block, which the caller has computed.
   TALLY_DETAIL_INLINE void refill(const philox_block<std::uint32_t>& block) {
     block_ = block;

@@ -10,9 +10,9 @@ struct first_blocks {
   alignas(64) std::uint32_t word[4][block_length];
 };
 
-// Fills at least `length` slots, for the streams from `first`.
+// Fills at least `length` slots, for the streams from `first`, after `skipped` blocks of each.
 TALLY_API void draw_first_blocks(std::uint64_t seed, index_t first, index_t step, int length,
-                                 first_blocks& blocks);
+                                 first_blocks& blocks, std::uint32_t skipped = 0);
 
 // It wraps around.
 TALLY_DETAIL_INLINE index_t later_step(index_t step, index_t by) {

@@ -1,0 +1,83 @@
+// The kernel of a pass. NVRTC compiles it too, so it and its headers need nothing of the system's.
+#pragma once
+
+#include <tally/detail/integrate/samplers.cuh>
+
+namespace tally::detail {
+
+template <int Dimensions>
+TALLY_DETAIL_DEVICE void place_in_box(const task& pass, point<Dimensions>& x, double& weight) {
+  if (pass.any_infinite) {
+#pragma unroll(axes_unrolled <Dimensions>)
+    for (int axis = 0; axis < Dimensions; ++axis) {
+      x[axis] = on_axis(pass.axes[axis], x[axis], weight);
+    }
+  } else {
+#pragma unroll(axes_unrolled <Dimensions>)
+    for (int axis = 0; axis < Dimensions; ++axis) x[axis] = on_finite_axis(pass.axes[axis], x[axis]);
+  }
+}
+
+// Each block takes a run of pairs, so a thread mostly stays in one of VEGAS's cells.
+template <sampler Kind, int Dimensions, int Values, class F>
+TALLY_DETAIL_DEVICE void sample_pairs(const F& f, const kernel_arguments& launch) {
+  using drawing = thread_sampler<Kind, Dimensions, Values>;
+  __shared__ typename block_totals<Values>::storage tables;
+  __shared__ typename drawing::storage shared;
+  block_totals<Values> totals(tables, launch.totals);
+  drawing source(launch, shared);
+  __syncthreads();
+
+  const task& pass = launch.pass;
+  const std::uint32_t run = launch.turns * block_threads;
+  const std::uint32_t end = min(launch.count, (blockIdx.x + 1) * run);
+  TALLY_DETAIL_ROLLED
+  for (std::uint32_t offset = blockIdx.x * run + threadIdx.x; offset < end;
+       offset += block_threads) {
+    const std::uint64_t pair = launch.first + offset;
+    sample_pair<Dimensions> samples;
+    samples.weight[0] = samples.weight[1] = 1;
+    source.draw(pass, pair, samples);
+    double terms[2][Values];
+    TALLY_DETAIL_UNROLL
+    for (int s = 0; s < 2; ++s) place_in_box(pass, samples.x[s], samples.weight[s]);
+    TALLY_DETAIL_UNROLL
+    for (int s = 0; s < 2; ++s) {
+      f(samples.x[s], terms[s]);
+      TALLY_DETAIL_UNROLL
+      for (int v = 0; v < Values; ++v) terms[s][v] = weighted(terms[s][v], samples.weight[s]);
+    }
+    source.learn(pass, samples, terms);
+    totals.add(pass, pair, terms[0], terms[1]);
+  }
+  __syncthreads();
+  totals.publish();
+  source.publish();
+}
+
+template <int Dimensions, int Values, class F>
+TALLY_DETAIL_DEVICE void evaluate_listed(const F& f, const kernel_arguments& launch) {
+  const std::size_t k = blockIdx.x * block_threads + threadIdx.x;
+  if (k >= launch.count) return;
+  point<Dimensions> x;
+  for (int axis = 0; axis < Dimensions; ++axis) x[axis] = launch.points[k * Dimensions + axis];
+  f(x, launch.results + k * Values);
+}
+
+// `f(x, out)` writes each value at a point.
+template <sampler Kind, int Dimensions, int Values, class F>
+TALLY_DETAIL_DEVICE void run_pass(const F& f, const kernel_arguments& launch) {
+  if constexpr (Kind == sampler::listed) {
+    evaluate_listed<Dimensions, Values>(f, launch);
+  } else {
+    sample_pairs<Kind, Dimensions, Values>(f, launch);
+  }
+}
+
+template <sampler Kind, int Dimensions, int Values, class F>
+__global__ void __launch_bounds__(block_threads)
+    integration_kernel(const __grid_constant__ F f, const __grid_constant__ kernel_arguments launch) {
+  run_pass<Kind, Dimensions, Values>(f, launch);
+}
+
+}  // namespace tally::detail

@@ -1,0 +1,160 @@
+// From a pair's number to its points and weights. The CPU and the GPU share each rule, and every
+// product that feeds a sum is an explicit fma, which leaves a compiler nothing to fuse.
+#pragma once
+
+#include <tally/detail/integrate/task.hpp>
+
+namespace tally::detail {
+
+// The centre of one of 2^52 cells of (0, 1), as rng::uniform gives.
+TALLY_DETAIL_INLINE double unit_from(std::uint64_t bits) {
+  constexpr std::uint64_t one = std::uint64_t{ieee<double>::bias} << ieee<double>::fraction_bits;
+  return bit_cast<double>(one | (bits >> 12)) - bit_cast<double>(one - 1);
+}
+
+// One draw of 64 bits serves an axis of both samples: the second swaps its halves. Each sample is
+// exactly uniform, and they share only what lies under 2^-32 in the other.
+TALLY_DETAIL_INLINE std::uint64_t join_words(std::uint32_t low, std::uint32_t high) {
+  return (std::uint64_t{high} << 32) | low;
+}
+
+TALLY_DETAIL_INLINE double midpoint_of(std::uint64_t step, double step_width) {
+  // A step's number is under 2^52, so it can be a double's fraction.
+  const double number = bit_cast<double>(bit_cast<std::uint64_t>(0x1p52) | step) - 0x1p52;
+  return (number + 0.5) * step_width;
+}
+
+TALLY_DETAIL_INLINE double on_finite_axis(const axis_map& axis, double u) {
+  return fused(u, axis.width, axis.origin);
+}
+
+// The constant part of the Jacobian is in the box's volume, and the rest goes into `weight`.
+TALLY_DETAIL_INLINE double on_half_line(const axis_map& axis, double u, double& weight) {
+  const double far = 1 / (1 - u);
+  weight *= far * far;
+  return fused(u * far, axis.width, axis.origin);
+}
+
+TALLY_DETAIL_INLINE double on_whole_line(double u, double& weight) {
+  const double v = 1 - u;
+  const double far = 1 / (u * v);
+  weight *= fused(u, u, v * v) * far * far;
+  return (u - v) * far;
+}
+
+TALLY_DETAIL_INLINE double on_axis(const axis_map& axis, double u, double& weight) {
+  if (axis.kind == axis_kind::finite) return on_finite_axis(axis, u);
+  return axis.kind == axis_kind::half_line ? on_half_line(axis, u, weight)
+                                           : on_whole_line(u, weight);
+}
+
+// VEGAS halves the unit cube `cell_bits` times into cells, whose numbers of pairs adapt. It halves
+// each cell further into boxes, as long as each gets a pair, and that takes no memory.
+struct stratum {
+  // The cell's and the box's numbers hold a field for each axis, from the top of the word down.
+  std::uint64_t cell;
+  std::uint64_t box;
+  // Each axis has this many bits of the box's number, and those from `longer_from` on one more.
+  std::uint64_t box_bits;
+  std::uint64_t longer_from;
+  double volume;  // for each sample
+};
+
+TALLY_DETAIL_INLINE double power_of_two(int exponent) {
+  return bit_cast<double>(static_cast<std::uint64_t>(exponent + ieee<double>::bias) << 52);
+}
+
+// Of pair `offset` among a cell's `pairs`. Those beyond a power of two join the first boxes.
+TALLY_DETAIL_INLINE stratum stratum_of(int dimensions, int cell_bits, std::uint64_t cell,
+                                       std::uint64_t pairs, std::uint64_t offset) {
+  const int bits = bit_width(pairs) - 1;
+  const std::uint64_t boxes = std::uint64_t{1} << bits;
+  const std::uint64_t box = offset & (boxes - 1);
+  const int sample_bits = box < pairs - boxes ? 2 : 1;
+  return {cell << 1 << (63 - cell_bits), box << 1 << (63 - bits),
+          static_cast<std::uint64_t>(bits / dimensions),
+          static_cast<std::uint64_t>(dimensions - bits % dimensions),
+          power_of_two(-cell_bits - bits - sample_bits)};
+}
+
+// The first axes take a cell's odd bits and the last take a box's, so the axes stay even.
+TALLY_DETAIL_INLINE int cell_bits_on(int axis, int dimensions, int cell_bits) {
+  return cell_bits / dimensions + (axis < cell_bits % dimensions ? 1 : 0);
+}
+
+// A stratum's extent on an axis: the fractions that begin with these bits.
+struct slab {
+  std::uint64_t prefix;
+  std::uint64_t bits;
+
+  [[nodiscard]] TALLY_DETAIL_INLINE std::uint64_t at(std::uint64_t random) const {
+    return prefix | (random >> bits);
+  }
+};
+
+// Takes the next axis's fields off the top of `cell` and `box`.
+TALLY_DETAIL_INLINE slab take_slab(std::uint64_t& cell, std::uint64_t cell_bits, std::uint64_t& box,
+                                   std::uint64_t box_bits) {
+  constexpr std::uint64_t all = ~std::uint64_t{0};
+  const std::uint64_t bits = cell_bits + box_bits;
+  const std::uint64_t both = (cell & ~(all >> cell_bits)) | (box >> cell_bits);
+  cell <<= cell_bits;
+  box <<= box_bits;
+  return {both >> 1 >> (63 - bits) << 1 << (63 - bits), bits};
+}
+
+// Bins are equally likely, so a sample weighs as much as its bin is wide.
+TALLY_DETAIL_INLINE double in_bin(double left, double right, std::uint64_t fraction,
+                                  double& weight) {
+  const double width = right - left;
+  weight *= width;
+  return fused(unit_from(fraction), width, left);
+}
+
+// Whether no other peak is nearer. `x(axis)` is a coordinate.
+template <class Coordinate>
+TALLY_DETAIL_INLINE bool is_near_own_peak(const task& pass, int dimensions, const Coordinate& x) {
+  int nearest = 0;
+  double least = 0;
+  TALLY_DETAIL_ROLLED
+  for (int peak = 0; peak < pass.peak_count; ++peak) {
+    double distance = 0;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const double along =
+          (x(axis) - pass.peaks[(peak + 1) * dimensions + axis]) * pass.peaks[axis];
+      distance = fused(along, along, distance);
+    }
+    if (peak == 0 || distance < least) {
+      nearest = peak;
+      least = distance;
+    }
+  }
+  return nearest == pass.own_peak;
+}
+
+// A value times its weight, in a form that no later addition can fuse with.
+TALLY_DETAIL_INLINE double weighted(double value, double weight) { return fused(value, weight, 0); }
+
+TALLY_DETAIL_INLINE double add_square(double x, double scale, double total) {
+  const double scaled = x * scale;
+  return fused(scaled, scaled, total);
+}
+
+// Weights need to be independent of order, not exact, so they are integers. They saturate, which
+// also keeps one wild sample from deciding a grid.
+inline constexpr double heaviest_bin_weight = 0x1p31;
+inline constexpr double heaviest_cell_weight = 0x1p40;
+
+TALLY_DETAIL_INLINE std::uint64_t integer_weight(double weight, double heaviest) {
+  return bit_cast<std::uint64_t>((weight < heaviest ? weight : heaviest) + 0x1p52) &
+         ieee<double>::fraction_mask;
+}
+
+// The upper word without its sign, which orders by magnitude.
+TALLY_DETAIL_INLINE std::uint32_t magnitude_word(double x) {
+  return static_cast<std::uint32_t>(bit_cast<std::uint64_t>(x) >> 32) & 0x7FFFFFFFU;
+}
+
+inline constexpr std::uint32_t infinite_word = ieee<double>::infinity >> 32;
+
+}  // namespace tally::detail
