@@ -11,14 +11,35 @@ add_library(tally_counts STATIC count.cpp)
 target_include_directories(tally_counts PUBLIC .)
 target_link_libraries(tally_counts PRIVATE fmt::fmt)
 
+add_subdirectory(formula)
+
+# The benchmarks integrate formulas just as the command does.
+add_library(tally_formula_integrand STATIC integrate/formula_integrand.cpp)
+target_include_directories(tally_formula_integrand PUBLIC .)
+target_link_libraries(tally_formula_integrand PUBLIC tally_formula tally::tally)
+
+add_library(tally_digits STATIC integrate/digits.cpp)
+target_include_directories(tally_digits PUBLIC .)
+target_link_libraries(tally_digits PRIVATE fmt::fmt)
+
 add_executable(
   tally_command
+  command_line.cpp
   compile.cpp
+  hardware.cpp
   info.cpp
+  integrate/integrate.cpp
+  integrate/operands.cpp
+  integrate/options.cpp
+  integrate/plot.cpp
+  integrate/plot_axis.cpp
+  integrate/plot_file.cpp
+  integrate/results.cpp
   main.cpp
   pi.cpp
   pi_estimates.cpp
   progress.cpp
+  report.cpp
   run/placement.cpp
   run/processes.cpp
   run/relay.cpp
@@ -27,8 +48,9 @@ add_executable(
   run/supervisor.cpp)
 # The launcher shares the library's own description of a job.
 target_include_directories(tally_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(tally_command PRIVATE tally_counts tally_pi_methods CLI11::CLI11 fmt::fmt
-                                            nlohmann_json::nlohmann_json)
+target_link_libraries(
+  tally_command PRIVATE tally_counts tally_digits tally_formula_integrand tally_pi_methods
+                        CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 set(command_directory ${PROJECT_BINARY_DIR}/bin)
 file(RELATIVE_PATH installed_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -62,6 +84,6 @@ foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
 endforeach()
 configure_file(build_settings.hpp.in build_settings.hpp @ONLY)
 
-foreach(target tally_pi_methods tally_counts tally_command)
+foreach(target tally_pi_methods tally_counts tally_formula_integrand tally_digits tally_command)
   tally_strict_warnings(${target})
 endforeach()

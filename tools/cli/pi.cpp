@@ -10,35 +10,12 @@
 #include "count.hpp"
 #include "pi_estimates.hpp"
 #include "pi_methods.hpp"
+#include "report.hpp"
 #include "together.hpp"
 #include "usage_error.hpp"
 
 namespace tally::cli {
 namespace {
-
-// Asking for threads is asking for the CPU.
-any choose_executor(const pi_options& options) {
-  if (options.threads) {
-    if (options.device == "gpu") {
-      throw usage_error("--threads is for the CPU: leave it out, or use --device cpu");
-    }
-    return cpu{.threads = static_cast<int>(
-                   parse_count("--threads", *options.threads, 0, cpu::max_threads))};
-  }
-  if (options.device == "cpu") return cpu{};
-  const any best = best_device();
-  const any on = options.device == "gpu" && !best.is_gpu() ? gpu{} : best;
-  synchronize(on);  // starts the GPU before the clock, or says why there is none
-  return on;
-}
-
-std::string describe(any on) {
-  for (const gpu_info& info : on.is_gpu() ? gpus() : std::vector<gpu_info>{}) {
-    if (info.device == on.as_gpu()->device) return info.name;
-  }
-  const int threads = thread_count(*on.as_cpu());
-  return fmt::format("{} CPU thread{} with {}", threads, threads == 1 ? "" : "s", vector_unit());
-}
 
 std::optional<index_t> parse_trials(const pi_options& options, std::uint64_t samples) {
   if (!options.trials) return std::nullopt;
@@ -53,17 +30,6 @@ std::optional<index_t> parse_trials(const pi_options& options, std::uint64_t sam
   return trials;
 }
 
-void print_trials(const std::vector<double>& values) {
-  constexpr std::size_t most_shown = 20;
-  for (std::size_t k = 0; k < std::min(values.size(), most_shown); ++k) {
-    fmt::print("trial {:<2} {}\n", k + 1, values[k]);
-  }
-  if (values.size() > most_shown) {
-    fmt::print("         and {} more, which --json lists\n",
-               with_commas(values.size() - most_shown));
-  }
-}
-
 }  // namespace
 
 void run_pi(const pi_options& options, const team& pes) {
@@ -76,7 +42,7 @@ void run_pi(const pi_options& options, const team& pes) {
     samples = parse_count("--samples", options.samples, 1, darts ? INT64_MAX : most_midpoint_steps);
     seed = parse_count("--seed", options.seed.value_or("1"), 0, UINT64_MAX);
     trials = parse_trials(options, samples);
-    on = choose_executor(options);
+    on = choose_executor(options.hardware);
   });
 
   estimate pi = darts ? by_darts(pes, on, static_cast<index_t>(samples), seed, trials)
@@ -84,28 +50,29 @@ void run_pi(const pi_options& options, const team& pes) {
   if (pes.rank() > 0) return;
   if (options.seed && !darts) pi.warnings.emplace_back("the midpoint rule does not use --seed");
 
-  const std::string hex = fmt::format("{:a}", pi.value);
+  const run_summary run{.samples = static_cast<index_t>(samples),
+                        .converged = true,
+                        .warnings = pi.warnings,
+                        .method = options.method,
+                        .on = on,
+                        .pes = pes.size(),
+                        .seconds = pi.seconds};
   if (options.json) {
-    nlohmann::ordered_json report = {
-        {"value", pi.value},        {"hex", hex},
-        {"error", pi.error},        {"samples", samples},
-        {"converged", true},        {"warnings", pi.warnings},
-        {"method", options.method}, {"device", on.is_gpu() ? "gpu" : "cpu"},
-        {"pes", pes.size()},        {"seconds", pi.seconds}};
-    if (trials) report["trials"] = pi.trials;
-    fmt::print("{}\n", report.dump());
+    auto more = nlohmann::ordered_json::object();
+    if (trials) more["trials"] = pi.trials;
+    print_json(estimate_as_json(pi.value, pi.error), run, more);
     return;
   }
-  for (const std::string& warning : pi.warnings)
-    fmt::print(stderr, "tally: warning: {}\n", warning);
-  print_trials(pi.trials);
+  print_warnings(run);
+  std::vector<std::string> shown(std::min(pi.trials.size(), most_trials_shown));
+  for (std::size_t k = 0; k < shown.size(); ++k) shown[k] = fmt::format("{}", pi.trials[k]);
+  print_trials(shown, pi.trials.size());
   fmt::print("pi       {} +/- {:.2g} (off by {:.2g})\n", pi.value, pi.error,
              std::abs(pi.value - std::numbers::pi));
-  fmt::print("hex      {}\n", hex);
+  fmt::print("hex      {:a}\n", pi.value);
   fmt::print("samples  {}{} {}\n", trials ? with_commas(pi.trials.size()) + " x " : "",
              with_commas(samples), darts ? fmt::format("darts, seed {}", seed) : "midpoint steps");
-  fmt::print("time     {:.3g} s on {}{}\n", pi.seconds,
-             pes.size() > 1 ? fmt::format("{} PEs; PE 0 has ", pes.size()) : "", describe(on));
+  print_time(run);
 }
 
 }  // namespace tally::cli

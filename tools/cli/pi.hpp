@@ -4,6 +4,8 @@
 #include <string>
 #include <tally/team.hpp>
 
+#include "hardware.hpp"
+
 namespace tally::cli {
 
 // The options of `tally pi`, as typed.
@@ -12,8 +14,7 @@ struct pi_options {
   std::string samples = "1e8";
   std::optional<std::string> trials;
   std::optional<std::string> seed;
-  std::string device = "auto";
-  std::optional<std::string> threads;
+  hardware_options hardware;
   bool json = false;
 };
 

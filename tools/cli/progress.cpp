@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 
 namespace tally::cli {
@@ -23,8 +24,7 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-progress_bar::progress_bar(index_t total, bool wanted)
-    : total_(total), on_terminal_(wanted && isatty(STDERR_FILENO) != 0) {}
+progress_bar::progress_bar(bool wanted) : on_terminal_(wanted && isatty(STDERR_FILENO) != 0) {}
 
 progress_bar::~progress_bar() {
   if (drawn_width_ > 0) std::cerr << '\r' << std::string(drawn_width_, ' ') << '\r';
@@ -34,15 +34,20 @@ double progress_bar::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-void progress_bar::show(index_t done) {
+void progress_bar::show(double share, const std::function<std::string()>& note) {
+  if (!on_terminal_ || share < 0 || share >= 1) return;
   const double elapsed = seconds();
-  if (!on_terminal_ || elapsed < next_draw_ || done == total_) return;
+  if (!first_ || share < first_->share) first_ = {elapsed, share};
+  if (elapsed < next_draw_) return;
   next_draw_ = elapsed + 0.1;
-  constexpr int cells = 30;
-  const double share = static_cast<double>(done) / static_cast<double>(total_);
-  std::string line = fmt::format("{:3}% [{:{}}] {} left", static_cast<int>(100 * share),
-                                 std::string(static_cast<std::size_t>(share * cells), '#'), cells,
-                                 rough_duration(elapsed * (1 - share) / share));
+  const int cells = note ? 20 : 30;  // so that either line fits in 80 columns
+  std::string line = fmt::format("{:3}% [{:{}}]", static_cast<int>(100 * share),
+                                 std::string(static_cast<std::size_t>(share * cells), '#'), cells);
+  if (share > first_->share) {
+    const double pace = (elapsed - first_->seconds) / (share - first_->share);
+    line += fmt::format(" {} left", rough_duration(pace * (1 - share)));
+  }
+  if (note) line += "  " + note();
   // Cover the last line, and never wrap.
   drawn_width_ = std::min(std::max(drawn_width_, line.size()), terminal_columns() - 1);
   line.resize(drawn_width_, ' ');

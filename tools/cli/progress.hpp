@@ -1,25 +1,34 @@
 #pragma once
 
 #include <chrono>
-#include <tally/core.hpp>
+#include <functional>
+#include <optional>
+#include <string>
 
 namespace tally::cli {
 
 // A bar on standard error, if that is a terminal and the run is long. It erases itself.
 class progress_bar {
  public:
-  progress_bar(index_t total, bool wanted);
+  explicit progress_bar(bool wanted);
   ~progress_bar();
   progress_bar(const progress_bar&) = delete;
   progress_bar& operator=(const progress_bar&) = delete;
 
-  void show(index_t done);
+  // `share` of the work is done. It calls `note`, for text to follow the bar, only when it draws.
+  void show(double share, const std::function<std::string()>& note = nullptr);
   [[nodiscard]] double seconds() const;
 
  private:
-  index_t total_;
+  struct moment {
+    double seconds;
+    double share;
+  };
+
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double next_draw_ = 0.5;  // seconds; a shorter run shows no bar
+  // The pace is measured from here, since a resumed run starts with part of its work done.
+  std::optional<moment> first_;
   bool on_terminal_;
   std::size_t drawn_width_ = 0;
 };

@@ -15,7 +15,7 @@ namespace tally::cli {
 // Cuts one PE's samples into parts that are short enough to keep its bar moving.
 class pacer {
  public:
-  pacer(index_t samples, bool shows_bar) : progress_(samples, shows_bar) {}
+  pacer(index_t samples, bool shows_bar) : progress_(shows_bar), total_(samples) {}
 
   // Calls `add(part)` for parts of `indices`, each of which stands for `samples_each` samples.
   template <class Add>
@@ -29,7 +29,7 @@ class pacer {
       if (seconds() - start < short_seconds) size_ = std::min(4 * size_, longest);
       indices.first += count;
       done_ += count * samples_each;
-      progress_.show(done_);
+      progress_.show(static_cast<double>(done_) / static_cast<double>(total_));
     }
   }
 
@@ -37,6 +37,7 @@ class pacer {
 
  private:
   progress_bar progress_;
+  index_t total_;
   index_t size_ = index_t{1} << 24;
   index_t done_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "count.hpp"
 #include "run/processes.hpp"
 #include "run/supervisor.hpp"
+#include "seconds.hpp"
 #include "usage_error.hpp"
 
 namespace tally::cli {
@@ -36,13 +37,7 @@ job_plan plan_from(const run_options& options) {
     unset_variable("ISHMEM_SYMMETRIC_SIZE");
     unset_variable("NVSHMEM_SYMMETRIC_SIZE");
   }
-  if (options.timeout) {
-    plan.timeout = detail::seconds_in(*options.timeout);
-    if (!plan.timeout || plan.timeout->count() == 0) {
-      throw usage_error(
-          fmt::format("--timeout is '{}': give a number of seconds above 0", *options.timeout));
-    }
-  }
+  if (options.timeout) plan.timeout = parse_seconds("--timeout", *options.timeout);
   return plan;
 }
 
