@@ -127,7 +127,7 @@ class Results(Case):
             self.assertRegex(done.stdout, line)
 
     def test_help_and_version(self):
-        for command in [[], ["pi"], ["run"], ["info"], ["cc"], ["c++"]]:
+        for command in [[], ["pi"], ["integrate"], ["run"], ["info"], ["cc"], ["c++"]]:
             done = run(*command, "--help")
             self.assertEqual(done.returncode, 0)
             self.assertIn("Examples:\n  tally ", done.stdout)
