@@ -8,7 +8,7 @@
 // - Each also takes floats and integers. If all arguments are floats, the result is the double one
 //   rounded to float. Otherwise they are converted to double.
 //
-// They need IEEE arithmetic in its default mode: no fast-math in host code. See docs/math.md.
+// The bits and bounds need rounding to nearest, and no fast-math in host code. See docs/math.md.
 #pragma once
 
 #include <tally/detail/core/bits.hpp>

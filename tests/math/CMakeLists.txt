@@ -2,11 +2,15 @@ add_library(math_contraction_tests OBJECT contraction_test.cpp)
 target_link_libraries(math_contraction_tests PRIVATE test_support)
 target_compile_options(math_contraction_tests PRIVATE -ffp-contract=fast)
 
+add_library(math_fast_math_tests OBJECT fast_math_test.cpp)
+target_link_libraries(math_fast_math_tests PRIVATE test_support)
+target_compile_options(math_fast_math_tests PRIVATE -ffast-math)
+
 tally_compile_as_cuda(back_ends_test.cpp)
 add_executable(math_tests accuracy_test.cpp back_ends_test.cpp cases.cpp scalar_test.cpp)
-target_link_libraries(math_tests PRIVATE math_contraction_tests test_support tally::tally
-                                         GTest::gmock_main PkgConfig::mpfr)
-foreach(target math_contraction_tests math_tests)
+target_link_libraries(math_tests PRIVATE math_contraction_tests math_fast_math_tests test_support
+                                         tally::tally GTest::gmock_main PkgConfig::mpfr)
+foreach(target math_contraction_tests math_fast_math_tests math_tests)
   tally_strict_warnings(${target})
 endforeach()
 gtest_discover_tests(math_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -8,6 +8,7 @@
 #include "support/oracle.hpp"
 
 namespace tally::test {
+namespace {
 
 template <class F>
 struct apply_to_arrays {
@@ -19,7 +20,7 @@ struct apply_to_arrays {
 };
 
 // It reaches NaN, infinity and subnormal floats.
-TALLY_FUNCTION inline float mixed_types(index_t i) {
+TALLY_FUNCTION float mixed_types(index_t i) {
   const auto x = static_cast<float>(i - 500);
   const auto parity = static_cast<float>(math::abs(i - 500) % 2);
   return math::fma(math::log(x + 450), math::exp(-math::abs(x) / 4), parity);
@@ -48,4 +49,5 @@ TALLY_TEST(math_back_ends, agree_on_floats_and_integers) {
     ASSERT_TRUE(same_bits(actual[static_cast<std::size_t>(i)], mixed_types(i))) << i;
 }
 
+}  // namespace
 }  // namespace tally::test

@@ -43,8 +43,8 @@ TEST(math_bits, never_change) {
   });
 }
 
-static_assert(std::is_same_v<decltype(math::exp(1.0F)), float>);
-static_assert(std::is_same_v<decltype(math::exp(1)), double>);
+static_assert(std::is_same_v<decltype(math::exp(2.0F)), float>);
+static_assert(std::is_same_v<decltype(math::exp(2)), double>);
 static_assert(std::is_same_v<decltype(math::pow(1.0F, 1.0F)), float>);
 static_assert(std::is_same_v<decltype(math::pow(1.0F, 2)), double>);
 static_assert(std::is_same_v<decltype(math::atan2(1.0F, 1.0)), double>);
@@ -52,7 +52,7 @@ static_assert(std::is_same_v<decltype(math::fma(1.0F, 1.0F, 1)), double>);
 static_assert(std::is_same_v<decltype(math::abs(index_t{1})), index_t>);
 
 TEST(math_types, floats_get_the_rounded_double_result) {
-  EXPECT_TRUE(same_bits(math::exp(1.0F), 2.7182818284590452F));
+  EXPECT_TRUE(same_bits(math::exp(2.0F), 7.38905609893065F));
   EXPECT_TRUE(same_bits(math::exp(-103.0F), std::numeric_limits<float>::denorm_min()));
   EXPECT_TRUE(same_bits(math::exp(89.0F), std::numeric_limits<float>::infinity()));
   EXPECT_TRUE(same_bits(math::log(-1.0F), std::numeric_limits<float>::quiet_NaN()));

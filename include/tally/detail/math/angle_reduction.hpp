@@ -42,12 +42,12 @@ TALLY_DETAIL_INLINE reduced_angle reduce_large_angle(double x) {
   // and `second.high` are multiples of 2^-50 u, so the sums that form `head` are exact.
   const double first = full_product(y, t0).low;
   const pair second = full_product(y, t1);
-  const double shifted = (first + second.high) + integer_shift;
-  const double head = (second.high - (shifted - integer_shift)) + first;
+  const double shifted = kept(kept(first + second.high) + integer_shift);
+  const double head = kept(second.high - kept(shifted - integer_shift)) + first;
 
   // In each sum, the first term is a multiple of the last place of the second.
   const pair upper = ordered_sum(head, second.low);
-  const double fraction = upper.high + times(y, t2);
+  const double fraction = kept(upper.high + times(y, t2));
   const double fraction_low = fused(y, t2, upper.high - fraction) + fused(y, t3, upper.low);
 
   const pair r = full_product(fraction, half_pi_high);

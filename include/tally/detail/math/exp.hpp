@@ -41,7 +41,7 @@ TALLY_DETAIL_INLINE double power_of_two(word k) {
 TALLY_DETAIL_INLINE double scaled(double x, word k) {
   const word biased = k + word{2} * format::bias;
   const word half = biased >> 1;
-  return times(x * from_bits(half << format::fraction_bits),
+  return times(kept(x * from_bits(half << format::fraction_bits)),
                from_bits((biased - half) << format::fraction_bits));
 }
 
@@ -53,7 +53,7 @@ TALLY_DETAIL_INLINE double finish_exp(double x, double significand, word k) {
   if (takes_shortcuts && magnitude(x) < 708) {
     return from_bits(bits_of(significand) + (k << format::fraction_bits));
   }
-  const double not_below = x > 0 ? infinity() : not_a_number();
+  const double not_below = x > 0 ? infinite() : not_a_number();
   const double beyond = x < 0 ? 0 : not_below;
   return is_in_exp_range(x) ? scaled(significand, k) : beyond;
 }

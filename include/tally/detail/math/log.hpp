@@ -68,8 +68,8 @@ TALLY_DETAIL_INLINE pair long_log(const log_argument& a) {
 
 // log x, given that it is `ordinary` if x is positive and finite.
 TALLY_DETAIL_INLINE double finish_log(double x, double ordinary) {
-  const double not_positive = x == 0 ? -infinity() : not_a_number();
-  const double positive = x < infinity() ? ordinary : x;
+  const double not_positive = x == 0 ? -infinite() : not_a_number();
+  const double positive = x < infinite() ? ordinary : x;
   return x > 0 ? positive : not_positive;
 }
 

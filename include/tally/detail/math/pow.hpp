@@ -11,15 +11,15 @@ TALLY_DETAIL_INLINE double finish_pow(double x, double y, double power) {
   // From 2^52 on every double is an integer, and from 2^53 on an even one.
   const double size = magnitude(y);
   const double shift = blend(size < 0x1p52, 0x1p52, 0);
-  const double shifted = size + shift;
+  const double shifted = kept(size + shift);
   const word odd = bits_of(blend(size < 0x1p53, shifted, 0)) << 63;
   const double for_integer = flip_sign(power, bits_of(x) & odd);
-  const double for_negative = blend(x == -infinity(), power, not_a_number());
+  const double for_negative = blend(x == -infinite(), power, not_a_number());
   const double result =
       blend(shifted - shift == size, for_integer, blend(x < 0, for_negative, power));
 
   // The exponent was 0 times infinity, or 0 times NaN, in the cases where C wants 1.
-  const double base = blend(size == infinity(), magnitude(x), x);
+  const double base = blend(size == infinite(), magnitude(x), x);
   return blend(y == 0, 1, blend(base == 1, 1, canonical(result)));
 }
 
@@ -37,7 +37,7 @@ TALLY_DETAIL_INLINE double pow(double x, double y) {
       reduce_by_log_two(tamed(exponent.high, in_range), tamed(exponent_low, in_range));
   const double significand = rounded(long_exp(a.r));
 
-  if (takes_shortcuts && x > 0 && x < infinity() && in_range) {
+  if (takes_shortcuts && x > 0 && x < infinite() && in_range) {
     return finish_exp(exponent.high, significand, a.k);
   }
   const double full_exponent = y * finish_log(magnitude(x), logarithm.high);

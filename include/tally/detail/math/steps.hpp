@@ -27,10 +27,29 @@ TALLY_DETAIL_INLINE float fused_floats(float a, float b, float c) {
 }
 #endif
 
+// A rounded value that later steps rely on. Fast-math would simplify (a + b) - a to b, and get
+// whole results wrong, so there the value is hidden from the compiler, though that stops
+// vectorizing.
+#if (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)) && !defined(__CUDA_ARCH__)
+TALLY_DETAIL_INLINE double kept(double x) {
+  const volatile double hidden = x;
+  return hidden;
+}
+#ifdef __clang__
+// Clang would also split an fma in two, for a CPU that lacks the instruction.
+TALLY_DETAIL_INLINE double fused(double a, double b, double c) {
+#pragma clang fp reassociate(off)
+  return __builtin_fma(a, b, c);
+}
+#endif
+#else
+TALLY_DETAIL_INLINE double kept(double x) { return x; }
+#endif
+
 TALLY_DETAIL_INLINE word bits_of(double x) { return bit_cast<word>(x); }
 TALLY_DETAIL_INLINE double from_bits(word bits) { return bit_cast<double>(bits); }
 
-TALLY_DETAIL_INLINE double infinity() { return from_bits(format::infinity); }
+TALLY_DETAIL_INLINE double infinite() { return from_bits(format::infinity); }
 TALLY_DETAIL_INLINE double not_a_number() { return from_bits(format::quiet_nan); }
 
 // Processors differ in the sign and payload of the NaNs that they make and pass on.
@@ -59,7 +78,7 @@ TALLY_DETAIL_INLINE double tamed(double x, bool needed) {
 }
 
 // The rounded product, which no compiler can fuse with a later sum. An exact -0 becomes +0.
-TALLY_DETAIL_INLINE double times(double a, double b) { return fused(a, b, 0); }
+TALLY_DETAIL_INLINE double times(double a, double b) { return kept(fused(a, b, 0)); }
 
 // x^2 for a polynomial's argument. The floor is too low to matter, and keeps x^2 and x^4 normal.
 TALLY_DETAIL_INLINE double floored_square(double x) { return fused(x, x, 0x1p-200); }
@@ -80,8 +99,8 @@ TALLY_DETAIL_INLINE double rounded(pair x) { return x.high + x.low; }
 
 // Exact if |a| >= |b|, or if `a` is a multiple of the last place of `b`.
 TALLY_DETAIL_INLINE pair ordered_sum(double a, double b) {
-  const double sum = a + b;
-  return {sum, (a - sum) + b};
+  const double sum = kept(kept(a) + kept(b));
+  return {sum, kept(kept(a - sum) + b)};
 }
 
 TALLY_DETAIL_INLINE pair full_product(double a, double b) {

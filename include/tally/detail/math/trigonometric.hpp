@@ -31,7 +31,7 @@ TALLY_DETAIL_INLINE double turned_sine(word quarters, pair r) {
 }
 
 TALLY_DETAIL_INLINE double if_finite(double x, double result) {
-  return blend(magnitude(x) < infinity(), result, not_a_number());
+  return blend(magnitude(x) < infinite(), result, not_a_number());
 }
 
 }  // namespace tally::detail::elementary
