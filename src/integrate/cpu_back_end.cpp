@@ -1,7 +1,9 @@
 // A thread draws a block of pairs, evaluates it and adds it up, each in vector loops.
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <mutex>
+#include <numeric>
 #include <tally/detail/exact/vector_sum.hpp>
 #include <tally/detail/integrate/sampling.hpp>
 
@@ -61,7 +63,7 @@ inline void weigh_for_vegas(thread_memory& m, const task* pass, int values) {
     const double scale = pass->grid_scale[v];
     for (int i = 0; i < block_points; ++i) m.square[i] = add_square(m.value[v][i], scale, m.square[i]);
   }
-  for (int first = 0; first < block_points; first += block_pairs) {
+  for (int first = 0; first < pass->trained * block_pairs; first += block_pairs) {
     for (int i = 0; i < block_pairs; ++i) {
       m.bin_weight[first + i] =
           integer_weight(m.square[first + i] * m.volume[i], heaviest_bin_weight);
@@ -116,7 +118,7 @@ class thread_totals {
     draw_block(*pass_, layout_.dimensions, pairs, m_);
     evaluate(count);
     if (has_weights(*pass_)) vectorized<apply_weights>(m_, layout_.values);
-    if (pass_->kind == sampler::vegas) learn(count);
+    if (pass_->kind == sampler::vegas) learn();
     m_.widest = 0;
     for (int v = 0; v < layout_.values; ++v) {
       vectorized<stage_terms>(m_, v, pass_->square_scale[v], staged_);
@@ -163,19 +165,30 @@ class thread_totals {
     std::fill(samples + block_pairs + count, samples + block_points, 0);
   }
 
-  void learn(int count) {
+  void learn() {
     if (pass_->peak_count > 1) {
       vectorized<keep_own_peak>(m_, pass_, layout_.dimensions, layout_.values);
     }
     vectorized<weigh_for_vegas>(m_, pass_, layout_.values);
     const int bin_bits = bin_bits_for(layout_.dimensions);
+    const thread_memory& m = m_;
+    const int trained = pass_->trained * block_pairs;
     for (int axis = 0; axis < layout_.dimensions; ++axis) {
       std::uint64_t* const bins = &word(layout_.bins() + (axis << bin_bits));
-      TALLY_DETAIL_UNROLL
-      for (int i = 0; i < block_points; ++i) bins[m_.bin[axis][i]] += m_.bin_weight[i];
+      // A CPU that may not load past a store of unknown address would wait for each bin's number.
+      constexpr int batch = 8;
+      for (int first = 0; first < trained; first += batch) {
+        std::uint32_t bin[batch];
+        TALLY_DETAIL_UNROLL
+        for (int k = 0; k < batch; ++k) bin[k] = m.bin[axis][first + k];
+        TALLY_DETAIL_UNROLL
+        for (int k = 0; k < batch; ++k) bins[bin[k]] += m.bin_weight[first + k];
+      }
     }
-    std::uint64_t* const cells = &word(layout_.cells());
-    for (int i = 0; i < count; ++i) cells[m_.cell[i]] += m_.cell_weight[i];
+    for (const cell_run& run : std::span(m.runs).first(static_cast<std::size_t>(m.run_count))) {
+      word(layout_.cells() + run.cell) +=
+          std::accumulate(m.cell_weight + run.start, m.cell_weight + run.end, std::uint64_t{0});
+    }
   }
 
   void note_first_bad(range pairs) {
@@ -215,10 +228,27 @@ void in_parts(worker& thread, index_t most, const Use& use) {
   }
 }
 
+// As run_on_threads, for indices that each stand for this many samples.
+template <class Body>
+void run_paced(paced_cpu& paced, range indices, double samples_each, const Body& body) {
+  constexpr double worth_a_thread = 250e-6;  // seconds
+  const double samples = samples_each * static_cast<double>(indices.size());
+  const double threads = std::clamp<double>(samples * paced.seconds_each / worth_a_thread, 1, thread_count(paced.on));
+  std::chrono::duration<double> busy{};
+  run_on_threads(cpu{static_cast<int>(threads)}, indices, 1, [&](worker& thread) {
+    const auto start = std::chrono::steady_clock::now();
+    body(thread);
+    const auto took = std::chrono::steady_clock::now() - start;
+    const std::scoped_lock<worker> adding(thread);
+    busy += took;
+  });
+  paced.seconds_each = busy.count() / samples;
+}
+
 }  // namespace
 
-void sample_on(cpu on, const problem& p, const task& pass, range pairs, pass_totals& totals) {
-  run_on_threads(on, pairs, 1, [&](worker& thread) {
+void sample_on(paced_cpu& on, const problem& p, const task& pass, range pairs, pass_totals& totals) {
+  run_paced(on, pairs, 2, [&](worker& thread) {
     thread_totals mine(p, pass, totals.layout());
     in_parts(thread, block_pairs, [&](range part) { mine.add(part); });
     const pass_totals& done = mine.finish();
@@ -227,8 +257,8 @@ void sample_on(cpu on, const problem& p, const task& pass, range pairs, pass_tot
   });
 }
 
-void evaluate_on(cpu on, const problem& p, std::span<const double> points, std::span<double> out) {
-  run_on_threads(on, {0, static_cast<index_t>(out.size() / p.values)}, 1, [&](worker& thread) {
+void evaluate_on(paced_cpu& on, const problem& p, std::span<const double> points, std::span<double> out) {
+  run_paced(on, {0, static_cast<index_t>(out.size() / p.values)}, 1, [&](worker& thread) {
     const borrowed_memory memory;
     thread_memory& m = *memory;
     in_parts(thread, block_points, [&](range part) {

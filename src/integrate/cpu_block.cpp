@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <tally/detail/integrate/sampling.hpp>
 
 namespace tally::detail {
 namespace {
@@ -31,8 +30,10 @@ inline void draw_plain_axis(cpu_block& block, int axis, axis_map map) {
 }
 
 inline void place_fractions(cpu_block& block, int axis, axis_map map) {
-  for (int i = 0; i < block_points; ++i) {
-    block.x[axis][i] = on_finite_axis(map, unit_from(block.fraction[i]));
+  for (int s = 0; s < 2; ++s) {
+    for (int i = 0; i < block_pairs; ++i) {
+      block.x[axis][s * block_pairs + i] = on_finite_axis(map, unit_from(block.fraction[s][i]));
+    }
   }
 }
 
@@ -49,16 +50,18 @@ void draw_sobol_axis(const task& pass, int dimensions, int axis, index_t first, 
   for (int k = 0; k < width; ++k) carries[k] = row(2 + k) ^ (k > 0 ? carries[k - 1] : 0);
   const std::uint64_t to_second = row(1);
   for (int i = 0; i < block_pairs; ++i) {
-    block.fraction[i] = bits;
-    block.fraction[block_pairs + i] = bits ^ to_second;
+    block.fraction[0][i] = bits;
+    block.fraction[1][i] = bits ^ to_second;
     bits ^= carries[std::countr_zero(++pair)];
   }
   vectorized<place_fractions>(block, axis, first_map(pass, axis));
 }
 
 inline void place_steps(cpu_block& block, int axis, axis_map map, double step_width) {
-  for (int i = 0; i < block_points; ++i) {
-    block.x[axis][i] = on_finite_axis(map, midpoint_of(block.fraction[i], step_width));
+  for (int s = 0; s < 2; ++s) {
+    for (int i = 0; i < block_pairs; ++i) {
+      block.x[axis][s * block_pairs + i] = on_finite_axis(map, midpoint_of(block.fraction[s][i], step_width));
+    }
   }
 }
 
@@ -69,7 +72,7 @@ void draw_midpoints(const task& pass, int dimensions, index_t first, cpu_block& 
     std::uint64_t step = sample / period % pass.steps;
     std::uint64_t until_next = period - sample % period;
     for (int i = 0; i < block_points; ++i) {
-      block.fraction[i % 2 * block_pairs + i / 2] = step;
+      block.fraction[i % 2][i / 2] = step;
       if (--until_next > 0) continue;
       until_next = period;
       step = step + 1 < pass.steps ? step + 1 : 0;
@@ -85,47 +88,53 @@ inline void find_strata(cpu_block& block, const task* pass, int dimensions, rang
   const auto count = static_cast<int>(pairs.size());
   auto cell = static_cast<std::uint64_t>(
       std::upper_bound(starts, starts + (1 << cell_bits), first) - starts - 1);
-  for (int i = 0; i < count; ++cell) {
-    const std::uint64_t start = starts[cell];
-    const std::uint64_t size = starts[cell + 1] - start;
-    const auto end = static_cast<int>(lesser<std::uint64_t>(start + size - first, block_pairs));
-    for (; i < end; ++i) {
-      const stratum where = stratum_of(dimensions, cell_bits, cell, size,
-                                       first + static_cast<std::uint64_t>(i) - start);
-      block.cell[i] = static_cast<std::uint32_t>(cell);
-      block.cell_rest[i] = where.cell;
-      block.box_rest[i] = where.box;
-      block.box_bits[i] = where.box_bits;
-      block.longer_from[i] = where.longer_from;
-      block.volume[i] = where.volume;
+  block.run_count = 0;
+  for (int start = 0; start < count; ++cell) {
+    const std::uint64_t offset = first + static_cast<std::uint64_t>(start) - starts[cell];
+    const auto end = static_cast<int>(lesser<std::uint64_t>(starts[cell + 1] - first, block_pairs));
+    const cell_boxes boxes(dimensions, cell_bits, cell, starts[cell + 1] - starts[cell]);
+    const cell_run run{static_cast<int>(cell), start, end, boxes.of_pair(offset), boxes.of_pair(1).box};
+    block.runs[block.run_count++] = run;
+    for (std::uint64_t box = run.first.box; start < end; ++start, box += run.box_step) {
+      block.volume[start] = boxes.volume_of(box);
     }
   }
 }
 
+// Within a run, every pair's fields lie in the same bits.
+inline void stratify(cpu_block& block, int axis, int cell_bits) {
+  const std::uint32_t* const lows = block.random.word[axis % 2 * 2];
+  const std::uint32_t* const highs = block.random.word[axis % 2 * 2 + 1];
+  for (int r = 0; r < block.run_count; ++r) {
+    const cell_run run = block.runs[r];
+    const int box_bits = run.first.box_bits_on(axis);
+    const auto length = static_cast<std::size_t>((run.end - run.start + run_stride - 1) & -run_stride);
+    const auto start = static_cast<std::size_t>(run.start);
+    std::uint64_t box = run.first.box;
+    for (std::size_t k = 0; k < length; ++k, box += run.box_step) {
+      const std::size_t i = start + k;
+      const slab along = slab_of(run.first.cell, cell_bits, box, box_bits);
+      block.fraction[0][i] = along.at(join_words(lows[i], highs[i]));
+      block.fraction[1][i] = along.at(join_words(highs[i], lows[i]));
+    }
+    block.runs[r].first.drop_fields(cell_bits, box_bits);
+    block.runs[r].box_step <<= box_bits;
+  }
+}
+
 inline void draw_vegas_axis(cpu_block& block, const double* edges, int axis, int bin_bits,
-                            std::uint64_t cell_bits, axis_map map) {
-  const int word = axis % 2 * 2;
-  for (int i = 0; i < block_pairs; ++i) {
-    const bool longer = axis >= static_cast<std::int64_t>(block.longer_from[i]);
-    const slab along = take_slab(block.cell_rest[i], cell_bits, block.box_rest[i],
-                                 block.box_bits[i] + (longer ? 1 : 0));
-    const std::uint32_t low = block.random.word[word][i];
-    const std::uint32_t high = block.random.word[word + 1][i];
-    block.fraction[i] = along.at(join_words(low, high));
-    block.fraction[block_pairs + i] = along.at(join_words(high, low));
-  }
-  for (int i = 0; i < block_points; ++i) {
-    block.bin[axis][i] = static_cast<std::uint32_t>(block.fraction[i] >> (64 - bin_bits));
-  }
-  // One load takes both edges of a bin, which is faster than two gathers.
-  alignas(64) double ends[block_points][2];
-  TALLY_DETAIL_UNROLL
-  for (int i = 0; i < block_points; ++i) {
-    std::memcpy(ends[i], edges + block.bin[axis][i], sizeof(ends[i]));
-  }
-  for (int i = 0; i < block_points; ++i) {
-    block.x[axis][i] = on_finite_axis(
-        map, in_bin(ends[i][0], ends[i][1], block.fraction[i] << bin_bits, block.weight[i]));
+                            int cell_bits, axis_map map) {
+  stratify(block, axis, cell_bits);
+  for (int s = 0; s < 2; ++s) {
+    const int first = s * block_pairs;
+    for (int i = 0; i < block_pairs; ++i) {
+      block.bin[axis][first + i] = static_cast<std::uint32_t>(block.fraction[s][i] >> (64 - bin_bits));
+    }
+    for (int i = 0; i < block_pairs; ++i) {
+      const auto bin = static_cast<std::int64_t>(block.fraction[s][i] >> (64 - bin_bits));
+      block.x[axis][first + i] = on_finite_axis(
+          map, in_bin(edges[bin], (edges + 1)[bin], block.fraction[s][i] << bin_bits, block.weight[first + i]));
+    }
   }
 }
 
@@ -161,7 +170,7 @@ void draw_block(const task& pass, int dimensions, range pairs, cpu_block& block)
       draw_words(pass, axis, pairs.first, block);
       vectorized<draw_vegas_axis>(
           block, pass.edges + (axis << bin_bits) + axis, axis, bin_bits,
-          static_cast<std::uint64_t>(cell_bits_on(axis, dimensions, pass.cell_bits)),
+          cell_bits_on(axis, dimensions, pass.cell_bits),
           first_map(pass, axis));
     }
   }

@@ -1,6 +1,7 @@
 // A block of pairs on the CPU, and how its points are drawn.
 #pragma once
 
+#include <tally/detail/integrate/sampling.hpp>
 #include <tally/random.hpp>
 
 #include "integrate/problem.hpp"
@@ -8,8 +9,19 @@
 namespace tally::detail {
 
 // A pair's second sample lies this far after its first. Every loop runs over a whole block, which
-// spares the compiler all remainders, so a short block repeats valid pairs or draws extra ones.
+// spares the compiler all remainders, so the rest of a short block holds leftovers.
 inline constexpr int block_pairs = block_points / 2;
+
+// The pairs of a block that lie in one of VEGAS's cells. Loops take them `run_stride` at a time.
+struct cell_run {
+  int cell;
+  int start;
+  int end;
+  stratum first;
+  std::uint64_t box_step;  // from one pair's box to the next
+};
+
+inline constexpr int run_stride = 8;
 
 struct cpu_block {
   alignas(64) double x[most_dimensions][block_points];
@@ -17,15 +29,14 @@ struct cpu_block {
   alignas(64) double value[most_values][block_points];
   first_blocks random;
 
-  // For VEGAS: each sample's bins, and the fields of each pair's stratum.
+  // One axis's coordinates as integers, for the first and the second sample of each pair.
+  alignas(64) std::uint64_t fraction[2][block_pairs + run_stride];
+
+  // For VEGAS.
   alignas(64) std::uint32_t bin[most_dimensions][block_points];
-  alignas(64) std::uint64_t cell_rest[block_pairs];
-  alignas(64) std::uint64_t box_rest[block_pairs];
-  alignas(64) std::uint64_t box_bits[block_pairs];
-  alignas(64) std::uint64_t longer_from[block_pairs];
   alignas(64) double volume[block_pairs];
-  alignas(64) std::uint32_t cell[block_pairs];
-  alignas(64) std::uint64_t fraction[block_points];
+  cell_run runs[block_pairs];
+  int run_count;
 };
 
 // Fills `x` for up to a block of pairs, and `weight` if the pass has any.

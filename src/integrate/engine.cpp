@@ -53,17 +53,22 @@ void scatter::add(const scatter& other, double weight) {
   largest = std::max(largest, weight * other.largest);
 }
 
+double scatter::rounding(index_t samples) const {
+  return 0x1p-50 * total / std::sqrt(static_cast<double>(samples));
+}
+
 // One pair holds a ninth of the variance. Of Gaussian pairs, that takes fewer than about a hundred.
 bool scatter::rests_on_a_few() const { return 3 * largest > total; }
 
 engine::engine(const team& members, std::string_view name, any on, const problem& p, hooks run)
     : members_(&members),
       name_(name),
-      on_(on),
       problem_(&p),
       run_(std::move(run)),
       scales_(p.values, 1) {
   if (!p.options->checkpoint.empty()) signals_.emplace();
+  if (on.is_gpu()) on_ = *on.as_gpu();
+  else on_ = paced_cpu{*on.as_cpu()};
   collective call(members, name);
   call.attempt([&] {
     if (on.is_gpu() && !p.f->on_gpu) throw_lambda_needs_nvcc();
@@ -115,7 +120,7 @@ void engine::run_slice(const task& pass, pass_record& record) {
   collective call(*members_, name_);
   call.attempt([&] {
     if (mine.size() == 0) return;
-    on_back_end(on_, [&](auto where) { sample_on(where, *problem_, pass, mine, part); });
+    std::visit([&](auto& where) { sample_on(where, *problem_, pass, mine, part); }, on_);
   });
   const slice_news news = merge(call, news_since(start), &part);
   if (const std::optional<index_t> bad = part.first_bad()) throw_bad_pair(pass, *bad);
@@ -175,10 +180,10 @@ std::vector<double> engine::evaluate(std::span<const double> points) {
   collective call(*members_, name_);
   call.attempt([&] {
     if (count == 0) return;
-    on_back_end(on_, [&](auto where) {
+    std::visit([&](auto& where) {
       evaluate_on(where, *problem_, points.subspan(first * dimensions, count * dimensions),
                   std::span(out).subspan(first * values, count * values));
-    });
+    }, on_);
   });
   // The other PEs' places are zero.
   byte_string all;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <chrono>
+#include <variant>
 
 #include "integrate/back_ends.hpp"
 #include "integrate/stop_signals.hpp"
@@ -18,6 +19,8 @@ struct scatter {
   double largest = 0;  // difference
 
   void add(const scatter& other, double weight = 1);
+  // What rounding may leave of terms of this size that cancel.
+  [[nodiscard]] double rounding(index_t samples) const;
   // Whether so few samples make up the variance that the next may well double it.
   [[nodiscard]] bool rests_on_a_few() const;
   void transfer(archive& file) { file(total, largest); }
@@ -97,7 +100,7 @@ class engine {
 
   const team* members_;
   std::string_view name_;
-  any on_;
+  std::variant<paced_cpu, gpu> on_;
   const problem* problem_;
   hooks run_;
   std::optional<stop_signals> signals_;

@@ -27,9 +27,10 @@ struct rule_error {
 };
 
 // Three rules' step widths and results, the finest last.
-rule_error error_of(const double (&width)[3], const double (&mean)[3]) {
+rule_error error_of(const double (&width)[3], const double (&mean)[3], double rounding) {
   const double earlier = mean[1] - mean[0];
   const double later = mean[2] - mean[1];
+  if (std::abs(later) <= rounding && std::abs(earlier) <= rounding) return {rounding, true};
   // The finest rule's error by each difference, if errors go as the width to this power.
   const auto implied = [&](int rule, double difference, bool squared) {
     const auto term = [&](int k) { return squared ? width[k] * width[k] : width[k]; };
@@ -41,7 +42,7 @@ rule_error error_of(const double (&width)[3], const double (&mean)[3]) {
   }
   // A jump gives errors of the first order, and a singularity a slower geometric series.
   double bound = 4 * std::max(std::abs(implied(0, earlier, false)), std::abs(implied(1, later, false)));
-  if (std::abs(later) <= 0x1p-48 * std::abs(mean[2])) return {bound, true};
+  if (std::abs(later) <= rounding) return {bound, true};
   const double shrinking = earlier / later;
   if (shrinking > 1.05) bound = std::max(bound, 2 * std::abs(later) / (shrinking - 1));
   return {bound, shrinking > 1.05 || bound < 0.01 * std::abs(mean[2])};
@@ -86,10 +87,13 @@ class midpoint final : public estimator {
       now.values[v] = finest.means[v] * p_->volume;
       if (!now.ready) continue;
       const auto width = [&](std::size_t k) { return 1 / static_cast<double>(rules_[k].steps); };
+      // In one dimension, neighbours' differences add up to the size of the terms.
+      const auto span = static_cast<double>(p_->dimensions == 1 ? finest.steps : 1);
+      const double rounding = 0x1p-50 * std::abs(finest.means[v]) + finest.scatters[v].rounding(now.samples) * span;
       const rule_error error = error_of({width(0), width(1), width(2)},
-                                        {rules_[0].means[v], rules_[1].means[v], finest.means[v]});
-      now.errors[v] = error.bound * std::abs(p_->volume);
-      if (finest.scatters[v].total == 0) now.note_flat(*p_, v);
+                                        {rules_[0].means[v], rules_[1].means[v], finest.means[v]}, rounding);
+      now.errors[v] = std::max(error.bound, rounding) * std::abs(p_->volume);
+      if (finest.scatters[v].total == 0 && error.bound <= rounding) now.note_flat(*p_, v);
       if (error.settles) continue;
       now.doubts.push_back(fmt::format("{}finer steps do not settle the result: the integrand has "
                                        "a sharp feature, or the integral diverges; try auto",
@@ -130,11 +134,15 @@ class midpoint final : public estimator {
       const index_t next = last + std::max<index_t>(p_->dimensions <= 2 ? last : last / 2, 1);
       return next <= most ? next : 0;
     }
-    const index_t coarser = most >= trusted_steps ? most / 3 : most - 1;
-    for (const index_t steps : {most >= trusted_steps ? coarser / 3 : most - 2, coarser, most}) {
-      if (steps > last) return steps;
+    // Two coarser rules give the error, and a long run starts with more, for an early estimate.
+    constexpr index_t early_samples = index_t{1} << 16;
+    index_t steps = most;
+    for (int rules = 1; rules < 3 || samples_of(steps) > early_samples; ++rules) {
+      const index_t coarser = steps >= trusted_steps / 3 && most >= trusted_steps ? steps / 3 : steps - 1;
+      if (coarser <= last) break;
+      steps = coarser;
     }
-    return 0;
+    return steps > last ? steps : 0;
   }
 
   const problem* p_;

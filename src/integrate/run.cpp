@@ -36,10 +36,9 @@ method first_choice(const problem& p) {
 
 // Sobol's error falls faster than VEGAS's, so it wins unless it is well behind.
 method choice_after(const estimate& sobol, const estimate& vegas) {
-  if (!sobol.doubts.empty()) return method::vegas;
+  if (!sobol.doubts.empty() || (sobol.is_flat && !vegas.is_flat)) return method::vegas;
   for (std::size_t v = 0; v < sobol.errors.size(); ++v) {
     if (sobol.errors[v] > 2 * vegas.errors[v]) return method::vegas;
-    if (sobol.errors[v] == 0 && vegas.errors[v] > 0) return method::vegas;
   }
   return method::sobol;
 }
@@ -189,12 +188,13 @@ class run {
     std::vector<estimate> trials;
     for (const auto& trial : trials_) {
       estimate last = assess(*p_, *trial);
-      if (last.ready || trials.empty()) trials.push_back(std::move(last));
+      if (last.ready || (trials.empty() && last.samples > 0)) trials.push_back(std::move(last));
     }
     if (trials.empty()) {
       estimate& pilot = trials.emplace_back(p_->values);
-      pilot.samples = latest_.samples;
+      pilot.samples = std::max<index_t>(latest_.samples - pilot_samples_, 0);
       pilot.values = latest_.values;
+      pilot.errors = latest_.errors;
     }
     const estimate mean = mean_of_trials(*p_, trials);
     result all;

@@ -104,7 +104,7 @@ class sobol final : public estimator {
       const double widening = 1 + 1.36 / degrees;
       now.values[v] = mean * p_->volume;
       now.errors[v] =
-          deviation / std::sqrt(degrees * (degrees + 1)) * widening * std::abs(p_->volume);
+          std::max(deviation / std::sqrt(degrees * (degrees + 1)) * widening, scatters_[v].rounding(now.samples)) * std::abs(p_->volume);
       now.judge(*p_, v, scatters_[v], "take more samples, or use vegas");
     }
     return now;

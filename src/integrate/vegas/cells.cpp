@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 #include <tally/detail/integrate/sampling.hpp>
-#include <cstdlib>
-#define TUNE(n, d) ([] { static const double v = getenv(n) ? atof(getenv(n)) : d; return v; }())
 
 namespace tally::detail {
 namespace {
@@ -28,9 +26,9 @@ std::size_t cell_in(int other_bits, std::size_t cell, int bits, int dimensions) 
 
 cell_layout cell_importance::share_out(index_t pairs, int dimensions) const {
   // With fewer in a cell, its variance is mostly noise.
-  const index_t usual_pairs = static_cast<index_t>(TUNE("PAIRS", 16));
-  // A cell that was quiet by chance keeps about a quarter of an even share.
-  const double even_part = TUNE("EVEN", 0.33);
+  constexpr index_t usual_pairs = 32;
+  // A cell that was quiet by chance keeps about a third of an even share.
+  constexpr double even_part = 0.5;
 
   const int bits = std::clamp(bit_width(static_cast<uint128>(pairs / usual_pairs + 1)) - 1, 0,
                               most_cell_bits);

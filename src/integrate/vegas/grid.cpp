@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tally/math.hpp>
 #include <vector>
-#include <cstdlib>
-#define TUNE(n, d) ([] { static const double v = getenv(n) ? atof(getenv(n)) : d; return v; }())
 
 namespace tally::detail {
 namespace {
@@ -13,6 +12,13 @@ namespace {
 // No sample rounds to either end, and the Jacobian of an infinite axis stays in range.
 constexpr double first_edge = 0x1p-80;
 constexpr double last_edge = 1 - 0x1p-53;
+
+// These gave the least errors on Genz's integrands, from 2e4 to 5e6 samples. A wider reach closes
+// in on a peak too slowly, and a narrower one leaves a grid so jagged that strata gain little.
+constexpr double widest_reach = 0.08;  // of the smoothing, as a share of the bins
+constexpr double reach_power = 0.1875;
+constexpr double inertia = 0.2;  // the weight of the old grid beside the new
+constexpr double growth = 6;     // from one bin's width to the next
 
 // Gives each bin an equal share of `masses`, each of which is spread between two `knots`.
 void divide_evenly(std::span<double> edges, const std::vector<double>& knots,
@@ -34,7 +40,6 @@ void divide_evenly(std::span<double> edges, const std::vector<double>& knots,
 // A wide bin beside a narrow one holds a sliver of whatever made that narrow. Samples seldom hit
 // it and weigh much when they do, which no error bar sees. So bins widen only gradually.
 void grade(std::span<double> edges) {
-  const double growth = TUNE("GROW", 4);
   const std::size_t bins = edges.size() - 1;
   const auto width_of = [&](std::size_t bin) {
     return bin < bins ? std::max(edges[bin + 1] - edges[bin], 0x1p-52 * edges[bin]) : 1;
@@ -82,21 +87,11 @@ std::vector<double> smoothed(const std::vector<double>& x, double reach) {
 
 void make_even(std::span<double> edges) { divide_evenly(edges, {0, 1}, {1}); }
 
-void gather_round(std::span<double> edges, double centre, double width) {
-  std::vector<double> knots = {0, 1};
-  for (double reach = width; reach < 1; reach *= 2) {
-    for (const double knot : {centre - reach, centre + reach}) {
-      if (knot > 0 && knot < 1) knots.push_back(knot);
-    }
-  }
-  std::ranges::sort(knots);
-  std::vector<double> masses;
-  for (std::size_t k = 0; k + 1 < knots.size(); ++k) {
-    const double distance = std::abs((knots[k] + knots[k + 1]) / 2 - centre) / width;
-    const double tail = 1 / (1 + distance * distance * distance);
-    constexpr double background = 0.1;
-    masses.push_back((knots[k + 1] - knots[k]) * (tail / width + background));
-  }
+void follow_profile(std::span<double> edges, const std::vector<double>& knots, std::vector<double> masses) {
+  // A bin's worth is spread evenly, for what the profile missed.
+  const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
+  const double background = total > 0 ? total / static_cast<double>(edges.size()) : 1;
+  for (std::size_t k = 0; k < masses.size(); ++k) masses[k] += background * (knots[k + 1] - knots[k]);
   divide_evenly(edges, knots, masses);
   grade(edges);
 }
@@ -107,16 +102,15 @@ void refine(std::span<double> edges, std::span<const std::uint64_t> weights) {
   if (total == 0) return;
   for (double& share : shares) share /= total;
   // Neighbouring bins differ mostly by chance, which tells how many samples really count. The
-  // fewer, the more the weights are smoothed, and the less they move the grid.
+  // fewer, the more the weights are smoothed.
   double noise = 0;
   for (std::size_t k = 1; k < shares.size(); ++k) {
     noise += (shares[k] - shares[k - 1]) * (shares[k] - shares[k - 1]) / 2;
   }
   const auto bins = static_cast<double>(shares.size());
-  const double r = TUNE("REACH", 0.1) * bins * std::pow(noise, TUNE("GAMMA", 0.33));
-  std::vector<double> masses = smoothed(shares, r);
+  std::vector<double> masses = smoothed(shares, widest_reach * bins * math::pow(noise, reach_power));
   for (double& mass : masses) mass = std::sqrt(mass);
-  const double kept = (TUNE("KEEP", 0.1) + TUNE("KEEPN", 1) * std::sqrt(noise)) * std::accumulate(masses.begin(), masses.end(), 0.0) / bins;
+  const double kept = inertia * std::accumulate(masses.begin(), masses.end(), 0.0) / bins;
   for (double& mass : masses) mass += kept;
   divide_evenly(edges, {edges.begin(), edges.end()}, masses);
   grade(edges);

@@ -3,13 +3,14 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace tally::detail {
 
 void make_even(std::span<double> edges);
 
-// Gathers the bins round `centre`, most of them within `width` of it.
-void gather_round(std::span<double> edges, double centre, double width);
+// Shares the bins out as `masses` are, each of which lies between two `knots`.
+void follow_profile(std::span<double> edges, const std::vector<double>& knots, std::vector<double> masses);
 
 // Moves the edges so that the bins' `weights`, the squares of their terms, come out more equal.
 void refine(std::span<double> edges, std::span<const std::uint64_t> weights);

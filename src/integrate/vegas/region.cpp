@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <tally/detail/integrate/sampling.hpp>
 
@@ -10,28 +11,38 @@
 namespace tally::detail {
 namespace {
 
-// A peak is probed at distances from 2^-40 of an axis up to a half, on both sides.
-constexpr std::size_t probe_scales = 40;
+// A peak is probed on both sides, at distances that fall by root 2 from a whole axis to 2^-32.
+constexpr int probe_scales = 64;
+constexpr std::size_t knots_on_an_axis = 2 * probe_scales + 2;
 
 std::size_t edges_on_an_axis(const problem& p) {
   return (std::size_t{1} << bin_bits_for(static_cast<int>(p.dimensions))) + 1;
 }
 
-double probe_distance(std::size_t scale) {
-  return power_of_two(static_cast<int>(scale) - static_cast<int>(probe_scales));
+std::vector<double> knots_round(double centre) {
+  std::vector<double> knots;
+  for (int k = 0; k <= probe_scales; ++k) {
+    const double distance = power_of_two(-k / 2) * (k % 2 == 1 ? std::numbers::sqrt2 / 2 : 1);
+    knots.insert(knots.end(), {std::max(centre - distance, 0.0), std::min(centre + distance, 1.0)});
+  }
+  std::ranges::sort(knots);
+  return knots;
 }
 
-// How far the integrand keeps a third of its height. `line` is [scale][value].
-double reach_of(std::span<const double> line, std::size_t values) {
-  const auto has_fallen = [&](std::size_t scale) {
-    for (std::size_t v = 0; v < values; ++v) {
-      if (3 * std::abs(line[scale * values + v]) < std::abs(line[v])) return true;
-    }
-    return false;
-  };
-  std::size_t scale = 1;
-  while (scale + 1 < probe_scales && !has_fallen(scale)) ++scale;
-  return 0.75 * probe_distance(scale);
+// The share of each value's area between the knots, added up. `heights` is [interval][value].
+std::vector<double> profile_of(const std::vector<double>& knots, std::span<const double> heights,
+                               std::size_t values) {
+  std::vector<double> masses(knots.size() - 1);
+  for (std::size_t v = 0; v < values; ++v) {
+    const auto area = [&](std::size_t k) {
+      const double height = std::abs(heights[k * values + v]);
+      return std::isfinite(height) ? height * (knots[k + 1] - knots[k]) : 0;
+    };
+    double total = 0;
+    for (std::size_t k = 0; k < masses.size(); ++k) total += area(k);
+    for (std::size_t k = 0; k < masses.size() && total > 0; ++k) masses[k] += area(k) / total;
+  }
+  return masses;
 }
 
 // The factor that gives a term of the `usual` size this integer weight. With nothing to go by,
@@ -43,7 +54,7 @@ double scale_for(double weight, double usual) {
 }  // namespace
 
 index_t vegas_region::probes(const problem& p) {
-  return static_cast<index_t>(2 * probe_scales * p.dimensions);
+  return static_cast<index_t>((knots_on_an_axis - 1) * p.dimensions);
 }
 
 std::span<double> vegas_region::edges_of(const problem& p, std::size_t axis) {
@@ -59,34 +70,58 @@ void vegas_region::start_evenly(const problem& p) {
 void vegas_region::start_at_peak(const problem& p, engine& sampling,
                                  const std::vector<double>& peak) {
   start_evenly(p);
-  const auto inside = [&](std::size_t axis, double offset) {
-    const double u = p.unit_coordinate(axis, peak[axis]) + offset;
-    double weight = 1;
+  const auto place = [&](std::size_t axis, double u, double& weight) {
     return on_axis(p.axes[axis], std::clamp(u, 0x1p-53, 1 - 0x1p-53), weight);
   };
-  std::vector<double> points;
+  std::vector<double> centre;
+  std::vector<std::vector<double>> knots;
   for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
-    for (std::size_t k = 0; k < 2 * probe_scales; ++k) {
-      const double offset = (k < probe_scales ? -1 : 1) * probe_distance(k % probe_scales);
-      for (std::size_t a = 0; a < p.dimensions; ++a) points.push_back(inside(a, a == axis ? offset : 0));
-    }
+    const double u = p.unit_coordinate(axis, peak[axis]);
+    double unused = 1;
+    centre.push_back(place(axis, u, unused));
+    knots.push_back(knots_round(u));
   }
-  const std::vector<double> heights = sampling.evaluate(points);
+  constexpr std::size_t intervals = knots_on_an_axis - 1;
+  std::vector<double> points;
+  std::vector<double> weights(p.dimensions * intervals, 1);
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    const std::size_t axis = k / intervals;
+    const double* const ends = &knots[axis][k % intervals];
+    points.insert(points.end(), centre.begin(), centre.end());
+    points[k * p.dimensions + axis] = place(axis, (ends[0] + ends[1]) / 2, weights[k]);
+  }
+  std::vector<double> heights = sampling.evaluate(points);
+  for (std::size_t k = 0; k < heights.size(); ++k) heights[k] *= weights[k / p.values];
   for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
-    const double centre = p.unit_coordinate(axis, peak[axis]);
-    const auto reach = [&](std::size_t side) {
-      const std::size_t line = probe_scales * p.values;
-      return reach_of(std::span(heights).subspan((2 * axis + side) * line, line), p.values);
-    };
-    const double below = std::min(reach(0), centre);
-    const double above = std::min(reach(1), 1 - centre);
-    // A peak that was named a little off its centre reaches further on one side.
-    gather_round(edges_of(p, axis), centre + (above - below) / 2, (above + below) / 2);
+    const auto line = std::span(heights).subspan(axis * intervals * p.values, intervals * p.values);
+    follow_profile(edges_of(p, axis), knots[axis], profile_of(knots[axis], line, p.values));
   }
 }
 
 double vegas_region::deviation(std::size_t value) const {
   return latest_[value].spread.total * std::sqrt(static_cast<double>(pairs_));
+}
+
+// A value counts by its relative deviation, so that each keeps its own accuracy whatever its size.
+// One whose integral is near zero would take every sample, so there is a limit to that.
+void vegas_region::set_scales(task& pass, double bin_total, index_t pairs) const {
+  constexpr double most_importance = 8;
+  std::vector<double> importances;
+  double all = 0;
+  for (std::size_t v = 0; v < latest_.size(); ++v) {
+    const double relative = size_of(v) / std::abs(latest_[v].value);
+    importances.push_back(relative < most_importance ? relative : most_importance);
+    all = root_of_squares(all, importances.back());
+  }
+  const auto count = static_cast<double>(pairs);
+  for (std::size_t v = 0; v < latest_.size(); ++v) {
+    pass.grid_scale[v] = scale_for(bin_total * 2 / pass.trained, size_of(v) * excess_ * (all / importances[v]));
+    pass.cell_scale[v] = scale_for(std::min(0x1p20 * count, 0x1p50), deviation(v) / std::sqrt(count));
+  }
+}
+
+double vegas_region::size_of(std::size_t value) const {
+  return root_of_squares(latest_[value].value, deviation(value));
 }
 
 void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_t pairs) {
@@ -95,38 +130,32 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
   pass.cell_starts = layout.starts.data();
   pass.cell_bits = layout.bits;
   // A usual term's weight is midway between one and the heaviest, if all of them then fit in a word.
-  const auto count = static_cast<double>(pairs);
-  const double bin_total = std::min(0x1p14 * count, 0x1p50);
-  const double cell_total = std::min(0x1p20 * count, 0x1p50);
-  for (std::size_t v = 0; v < p.values; ++v) {
-    pass.grid_scale[v] =
-        scale_for(bin_total, root_of_squares(latest_[v].value, deviation(v)) * excess_);
-    pass.cell_scale[v] = scale_for(cell_total, deviation(v) / std::sqrt(count));
-  }
+  const double bin_total = std::min(0x1p14 * static_cast<double>(pairs), 0x1p50);
+  set_scales(pass, bin_total, pairs);
   const pass_result result = sampling.sample(pass, {0, pairs});
-
-  // The first pass only finds the scale of the terms.
-  if (pairs_ > 0) {
-    const std::size_t bins = edges_on_an_axis(p) - 1;
-    const std::span<const std::uint64_t> weights = result.totals.bin_weights();
-    for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
-      refine(edges_of(p, axis), weights.subspan(axis * bins, bins));
-    }
-    cells_.learn(layout, result.totals.cell_weights());
-    // Strata can hide most of the terms' size from the error, as for an odd function. That shows
-    // as heavy weights while the estimate stands still.
-    const double total = std::accumulate(weights.begin(), weights.begin() + static_cast<index_t>(bins), 0.0);
-    double growth = 1;
-    for (std::size_t v = 0; v < p.values; ++v) {
-      const double size = root_of_squares(mean_of(result.sum(v), 1), result.scatters[v].total * std::sqrt(count));
-      growth = std::max(growth, size * pass.grid_scale[v] * excess_ / std::sqrt(bin_total));
-    }
-    excess_ = std::clamp(excess_ * std::sqrt(total / bin_total) / growth, 1.0, 0x1p60);
-  }
-  pairs_ = pairs;
   for (std::size_t v = 0; v < p.values; ++v) {
     latest_[v] = {mean_of(result.sum(v), 1), result.scatters[v]};
   }
+  // The first pass only finds the scale of the terms.
+  if (std::exchange(pairs_, pairs) == 0) return;
+
+  const std::size_t bins = edges_on_an_axis(p) - 1;
+  const std::span<const std::uint64_t> weights = result.totals.bin_weights();
+  for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
+    refine(edges_of(p, axis), weights.subspan(axis * bins, bins));
+  }
+  cells_.learn(layout, result.totals.cell_weights());
+
+  // Strata can hide most of the terms' size from both the value and the error, as for an odd
+  // function. The weights then come out heavier than those two imply.
+  const std::span<const std::uint64_t> of_an_axis = weights.first(bins);
+  const double total = std::accumulate(of_an_axis.begin(), of_an_axis.end(), 0.0);
+  double implied = 0;
+  for (std::size_t v = 0; v < p.values; ++v) {
+    implied = root_of_squares(implied, size_of(v) * pass.grid_scale[v]);
+  }
+  const double excess = std::sqrt(total * 2 / pass.trained) / implied;
+  excess_ = excess > 1 ? std::min(excess, 0x1p60) : 1;
 }
 
 void vegas_region::transfer(archive& file) { file(edges_, cells_, latest_, pairs_, excess_); }

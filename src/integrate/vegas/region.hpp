@@ -23,7 +23,7 @@ class vegas_region {
   static index_t probes(const problem& p);
 
   void start_evenly(const problem& p);
-  // Fits the first grid to the width of the peak along each axis.
+  // Fits the first grid to the integrand along each axis through the peak.
   void start_at_peak(const problem& p, engine& sampling, const std::vector<double>& peak);
 
   // Samples the region, and adapts to what it saw. The pass names the region's peak.
@@ -38,6 +38,9 @@ class vegas_region {
 
  private:
   std::span<double> edges_of(const problem& p, std::size_t axis);
+  // The root mean square of a value's terms, as far as its figures show it.
+  [[nodiscard]] double size_of(std::size_t value) const;
+  void set_scales(task& pass, double bin_total, index_t pairs) const;
 
   std::vector<double> edges_;
   cell_importance cells_;

@@ -7,8 +7,6 @@
 #include <tally/math.hpp>
 
 #include "integrate/vegas/region.hpp"
-#include <cstdlib>
-#define TUNE(n, d) ([] { static const double v = getenv(n) ? atof(getenv(n)) : d; return v; }())
 
 namespace tally::detail {
 namespace {
@@ -41,6 +39,8 @@ class vegas final : public estimator {
       task pass = p_->task_for(sampler::vegas, step_of(goal, number));
       pass.peaks = region_count_ > 1 ? peaks.data() : nullptr;
       pass.peak_count = static_cast<int>(region_count_);
+      // Once the grid has settled, half the samples are enough to follow it.
+      pass.trained = done_.size() < warmup_ ? 2 : 1;
       pass.own_peak = static_cast<int>(k);
       regions[k].iterate(*p_, sampling, pass, shares[k]);
       for (std::size_t v = 0; v < p_->values; ++v) {
@@ -96,10 +96,12 @@ class vegas final : public estimator {
     const auto counted = static_cast<index_t>(counted_);
     require_samples(goal, probes() + 2 * least_pairs() * (warmup + counted), "vegas");
     const index_t pairs = (goal.budget - probes()) / 2;
-    // The warm-up takes a fifth of a budget, or less than the counted iterations each.
-    const auto share = static_cast<index_t>(TUNE("WARM", 5));
+    // The warm-up takes an eighth of a small budget, and down to a 32nd of a large one.
+    const auto share =
+        static_cast<index_t>(std::clamp(std::sqrt(static_cast<double>(pairs)) / 64, 8.0, 32.0));
     warmup_pairs_ = std::max(pairs / std::max(share * warmup, warmup + counted), least_pairs());
-    planned_pairs_ = pairs - warmup * warmup_pairs_;
+    planned_pairs_ = pairs;
+    for (std::size_t k = 0; k < warmup_; ++k) planned_pairs_ -= pairs_in_warmup(k);
     if (!goal.open_ended) return;
     // Enough for a few samples in each bin, if the budget leaves room to grow from there.
     const index_t usual = static_cast<index_t>(1024 * region_count_ * (1 + p_->dimensions / 2));
@@ -111,6 +113,11 @@ class vegas final : public estimator {
     planned_pairs_ = 0;
   }
 
+  // A very long run starts with shorter ones, so that it soon has an estimate.
+  [[nodiscard]] index_t pairs_in_warmup(std::size_t number) const {
+    return std::min(warmup_pairs_, index_t{1} << std::min<std::size_t>(20 + number, 60));
+  }
+
   // Past its plan, each iteration is larger than the last by one part in this many. The counted
   // ones then hold about four fifths of all samples.
   [[nodiscard]] double growing_parts() const { return static_cast<double>(counted_) / 2; }
@@ -118,7 +125,7 @@ class vegas final : public estimator {
   // Zero if the budget has no room for it.
   [[nodiscard]] index_t next_pairs(const plan& goal) const {
     const index_t room = (goal.budget - spent()) / 2;
-    index_t pairs = warmup_pairs_;
+    index_t pairs = pairs_in_warmup(done_.size());
     if (planned_pairs_ > 0 && done_.size() >= warmup_ && done_.size() < warmup_ + counted_) {
       pairs = (planned_pairs_ + static_cast<index_t>(done_.size() - warmup_)) /
               static_cast<index_t>(counted_);
@@ -202,7 +209,10 @@ class vegas final : public estimator {
     const std::size_t degrees = counted.size() - 1;
     now.values[v] = mean * p_->volume;
     now.errors[v] = std::max(spread.total, disagreement) * std::abs(p_->volume);
-    if (spread.total > rounding || spread.total == 0) {
+    // In a line or a plane the strata miss nothing, and it is usual for a few to hold the variance.
+    if (p_->dimensions <= 2 && spread.rests_on_a_few() && spread.total < 1e-3 * std::abs(mean)) {
+      now.errors[v] *= 2;
+    } else if (spread.total > rounding || spread.total == 0) {
       now.judge(*p_, v, spread, "take more samples, or name its peaks");
     }
     if (degrees == 0) return;

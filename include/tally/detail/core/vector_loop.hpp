@@ -4,18 +4,14 @@
 #include <tally/detail/core/threads.hpp>
 
 // target_clones alone vectorizes nothing in g++ 12: the loop must be inlined whole into a function
-// that has the target, and -O2's cost model refuses loops of unknown length.
+// that has the target. -O2 refuses loops of unknown length, and vectorizes a short loop inside the
+// user's function where it should unroll it.
 #ifdef __clang__
 #define TALLY_DETAIL_VECTORIZE __attribute__((flatten, noinline))
 #elif defined(TALLY_FP_CONTRACT_OFF)
-#define TALLY_DETAIL_VECTORIZE \
-  __attribute__((              \
-      flatten, noinline,       \
-      optimize("tree-vectorize", "vect-cost-model=dynamic", "peel-loops", "fp-contract=off")))
+#define TALLY_DETAIL_VECTORIZE __attribute__((flatten, noinline, optimize("O3", "fp-contract=off")))
 #else
-#define TALLY_DETAIL_VECTORIZE      \
-  __attribute__((flatten, noinline, \
-                 optimize("tree-vectorize", "vect-cost-model=dynamic", "peel-loops")))
+#define TALLY_DETAIL_VECTORIZE __attribute__((flatten, noinline, optimize("O3")))
 #endif
 
 #if defined(__x86_64__) && defined(TALLY_FP_CONTRACT_OFF)

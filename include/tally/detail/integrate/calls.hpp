@@ -119,7 +119,7 @@ team_executor<On> as_team(const On& on) {
 }
 
 template <class On>
-const team_executor<On>& as_team(const team_executor<On>& all) {
+team_executor<On> as_team(const team_executor<On>& all) {
   return all;
 }
 
@@ -149,13 +149,14 @@ auto integrate(const On& on, const F& f, const box<Dimensions>& limits,
                const integration_options& options) {
   using host_function = detail::host_half_t<F>;
   using shape = typename detail::shape_of_integrand<host_function, Dimensions>::type;
-  const auto& all = detail::as_team(on);
-  using local = decltype(all.local);
+  const auto all = detail::as_team(on);
+  using local = std::remove_const_t<decltype(all.local)>;
 
   detail::integrand erased;
   erased.values = shape::count;
   const host_function& on_host = detail::host_half(f);
   if constexpr (!std::is_same_v<local, gpu>) {
+    // NOLINTNEXTLINE(readability-non-const-parameter): the sink writes to it
     erased.on_cpu = [&on_host](const double* x, int count, double* out) {
       detail::visit_range(detail::current_vector_level(),
                           detail::at_block_point<host_function, Dimensions>{on_host, x}, {0, count},

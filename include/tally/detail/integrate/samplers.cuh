@@ -140,15 +140,14 @@ class thread_sampler<sampler::vegas, Dimensions, Values> {
   TALLY_DETAIL_DEVICE void draw(const task& pass, std::uint64_t pair,
                                 sample_pair<Dimensions>& samples) {
     if (pair >= cell_end_) enter_cell(pass, pair);
-    stratum where = stratum_of(Dimensions, pass.cell_bits, cell_, cell_end_ - cell_start_,
-                               pair - cell_start_);
-    volume_ = where.volume;
+    stratum where = boxes_.of_pair(pair - cell_start_);
+    volume_ = boxes_.volume_of(where.box);
     samples.weight[0] = samples.weight[1] = power_of_two(Dimensions * bin_bits);
     draw_axes<Dimensions>(pass, pair, [&](int axis, std::uint64_t first, std::uint64_t second) {
-      const bool longer = axis >= static_cast<int>(where.longer_from);
-      const slab along = take_slab(
-          where.cell, static_cast<std::uint64_t>(cell_bits_on(axis, Dimensions, pass.cell_bits)),
-          where.box, where.box_bits + (longer ? 1 : 0));
+      const int cell_bits = cell_bits_on(axis, Dimensions, pass.cell_bits);
+      const int box_bits = where.box_bits_on(axis);
+      const slab along = slab_of(where.cell, cell_bits, where.box, box_bits);
+      where.drop_fields(cell_bits, box_bits);
       samples.x[0][axis] = through_grid(0, axis, along.at(first), samples.weight[0]);
       samples.x[1][axis] = through_grid(1, axis, along.at(second), samples.weight[1]);
     });
@@ -167,6 +166,7 @@ class thread_sampler<sampler::vegas, Dimensions, Values> {
         square = add_square(term, pass.grid_scale[v], square);
         terms[s][v] = weighted(term, volume_);
       }
+      if (s >= pass.trained) continue;
       add_to_bins(s, static_cast<std::uint32_t>(
                          integer_weight(square * volume_, heaviest_bin_weight)));
     }
@@ -206,6 +206,7 @@ class thread_sampler<sampler::vegas, Dimensions, Values> {
     }
     cell_start_ = pass.cell_starts[cell_];
     cell_end_ = pass.cell_starts[cell_ + 1];
+    boxes_ = cell_boxes(Dimensions, pass.cell_bits, cell_, cell_end_ - cell_start_);
   }
 
   TALLY_DETAIL_DEVICE double through_grid(int sample, int axis, std::uint64_t y, double& weight) {
@@ -236,6 +237,7 @@ class thread_sampler<sampler::vegas, Dimensions, Values> {
   std::uint64_t cell_start_ = 0;
   std::uint64_t cell_end_ = 0;
   std::uint64_t cell_weight_ = 0;
+  cell_boxes boxes_{Dimensions, 0, 0, 1};
   double volume_ = 0;
   int bin_[2][Dimensions];
 };

@@ -55,27 +55,51 @@ struct stratum {
   std::uint64_t cell;
   std::uint64_t box;
   // Each axis has this many bits of the box's number, and those from `longer_from` on one more.
-  std::uint64_t box_bits;
-  std::uint64_t longer_from;
-  double volume;  // for each sample
+  int box_bits;
+  int longer_from;
+
+  [[nodiscard]] TALLY_DETAIL_INLINE int box_bits_on(int axis) const {
+    return box_bits + (axis >= longer_from ? 1 : 0);
+  }
+
+  // Moves on to the next axis.
+  TALLY_DETAIL_INLINE void drop_fields(int of_cell, int of_box) {
+    cell <<= of_cell;
+    box <<= of_box;
+  }
 };
 
 TALLY_DETAIL_INLINE double power_of_two(int exponent) {
   return bit_cast<double>(static_cast<std::uint64_t>(exponent + ieee<double>::bias) << 52);
 }
 
-// Of pair `offset` among a cell's `pairs`. Those beyond a power of two join the first boxes.
-TALLY_DETAIL_INLINE stratum stratum_of(int dimensions, int cell_bits, std::uint64_t cell,
-                                       std::uint64_t pairs, std::uint64_t offset) {
-  const int bits = bit_width(pairs) - 1;
-  const std::uint64_t boxes = std::uint64_t{1} << bits;
-  const std::uint64_t box = offset & (boxes - 1);
-  const int sample_bits = box < pairs - boxes ? 2 : 1;
-  return {cell << 1 << (63 - cell_bits), box << 1 << (63 - bits),
-          static_cast<std::uint64_t>(bits / dimensions),
-          static_cast<std::uint64_t>(dimensions - bits % dimensions),
-          power_of_two(-cell_bits - bits - sample_bits)};
-}
+// The strata of one cell. Its pairs beyond a power of two join the first boxes.
+class cell_boxes {
+ public:
+  TALLY_DETAIL_INLINE cell_boxes(int dimensions, int cell_bits, std::uint64_t cell,
+                                 std::uint64_t pairs)
+      : bits_(bit_width(pairs) - 1),
+        doubled_((pairs << 1) << (63 - bits_)),
+        first_{(cell << 1) << (63 - cell_bits), 0, bits_ / dimensions,
+               dimensions - bits_ % dimensions}, volume_(power_of_two(-cell_bits - bits_ - 1)) {}
+
+  [[nodiscard]] TALLY_DETAIL_INLINE stratum of_pair(std::uint64_t offset) const {
+    stratum where = first_;
+    where.box = (offset << 1) << (63 - bits_);
+    return where;
+  }
+
+  // The part of the unit cube that each of a box's samples stands for.
+  [[nodiscard]] TALLY_DETAIL_INLINE double volume_of(std::uint64_t box) const {
+    return box < doubled_ ? volume_ / 2 : volume_;
+  }
+
+ private:
+  int bits_;
+  std::uint64_t doubled_;  // the boxes before this have two pairs
+  stratum first_;
+  double volume_;
+};
 
 // The first axes take a cell's odd bits and the last take a box's, so the axes stay even.
 TALLY_DETAIL_INLINE int cell_bits_on(int axis, int dimensions, int cell_bits) {
@@ -85,22 +109,17 @@ TALLY_DETAIL_INLINE int cell_bits_on(int axis, int dimensions, int cell_bits) {
 // A stratum's extent on an axis: the fractions that begin with these bits.
 struct slab {
   std::uint64_t prefix;
-  std::uint64_t bits;
+  int bits;
 
   [[nodiscard]] TALLY_DETAIL_INLINE std::uint64_t at(std::uint64_t random) const {
     return prefix | (random >> bits);
   }
 };
 
-// Takes the next axis's fields off the top of `cell` and `box`.
-TALLY_DETAIL_INLINE slab take_slab(std::uint64_t& cell, std::uint64_t cell_bits, std::uint64_t& box,
-                                   std::uint64_t box_bits) {
+// Of the axis whose fields are at the top of `cell` and `box`.
+TALLY_DETAIL_INLINE slab slab_of(std::uint64_t cell, int cell_bits, std::uint64_t box, int box_bits) {
   constexpr std::uint64_t all = ~std::uint64_t{0};
-  const std::uint64_t bits = cell_bits + box_bits;
-  const std::uint64_t both = (cell & ~(all >> cell_bits)) | (box >> cell_bits);
-  cell <<= cell_bits;
-  box <<= box_bits;
-  return {both >> 1 >> (63 - bits) << 1 << (63 - bits), bits};
+  return {(cell & ~(all >> cell_bits)) | ((box & ~(all >> box_bits)) >> cell_bits), cell_bits + box_bits};
 }
 
 // Bins are equally likely, so a sample weighs as much as its bin is wide.

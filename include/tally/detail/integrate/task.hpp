@@ -21,10 +21,10 @@ struct axis_map {
   axis_kind kind;
 };
 
-// Fewer bins in more dimensions, so that a grid and its weights take 24 KB of a block's memory.
+// Fewer bins in more dimensions, so that a grid, its weights and the sums fit in a block's 48 KB.
 TALLY_DETAIL_INLINE constexpr int bin_bits_for(int dimensions) {
   int bits = 10;
-  while ((dimensions << bits) > 2048) --bits;
+  while ((dimensions << bits) > 2560) --bits;
   return bits;
 }
 
@@ -51,6 +51,7 @@ struct task {
   const double* edges;               // [axis][bin], with one more edge than bins
   const std::uint64_t* cell_starts;  // the first pair of each cell, and the end of the last
   int cell_bits;
+  int trained;  // the samples of each pair that add to their bins' weights: 1 or 2
   // These turn each value into integer weights, for the next grid and the next cells.
   double grid_scale[most_values];
   double cell_scale[most_values];
