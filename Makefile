@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: help run build install test test-sycl sanitize bench lint format clean dev
+.PHONY: help run build install test test-sycl sanitize fuzz bench lint format clean dev
 .NOTPARALLEL:
 
 help:
@@ -12,6 +12,7 @@ help:
 	@echo 'make test-sycl install DPC++ (3.4 GB), and run the tests of SYCL kernels'
 	@echo 'make install   build, and install under PREFIX ($(PREFIX))'
 	@echo 'make sanitize  run the tests under AddressSanitizer and UBSan'
+	@echo 'make fuzz      fuzz the formula parser and the checkpoint reader; ARGS=600 sets the seconds'
 	@echo 'make bench     time tally beside its peers'
 	@echo 'make lint      check the format, and run the linters'
 	@echo 'make format    rewrite the sources in that format'
@@ -46,12 +47,21 @@ sanitize:
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
 
+fuzz: build
+	@scripts/install-packages.sh fuzz
+	scripts/fuzz.sh $(ARGS)
+
 # ARGS holds Google Benchmark's flags, which select among the others, so it leaves the rest out.
 LADDER = build/dev/bench/ladder/bench_ladder
+INTEGRATE = build/dev/bench/integrate
 BRIDGE = build/dev/bench/libbench_torch_bridge.so
 bench: dev
 	build/dev/bench/bench_cpu $(ARGS)
 	if [ -x build/dev/bench/bench_gpu ]; then build/dev/bench/bench_gpu $(ARGS); fi
+	build/dev/bench/math/bench_math $(ARGS)
+	$(INTEGRATE)/bench_integrate_cpu $(ARGS)
+	if [ -x $(INTEGRATE)/bench_integrate_gpu ]; then $(INTEGRATE)/bench_integrate_gpu $(ARGS); fi
+	$(if $(ARGS),,$(INTEGRATE)/bench_integrate_errors)
 	$(if $(ARGS),,python3 bench/processes/compare.py build/dev)
 	$(if $(ARGS),,if [ -x $(LADDER) ]; then $(LADDER); fi)
 	$(if $(ARGS),,if [ -f $(BRIDGE) ]; then python3 bench/torch_scatter.py $(BRIDGE); fi)

@@ -32,6 +32,8 @@ if(TALLY_HAS_CUDA)
   add_subdirectory(nvshmem)
 endif()
 
+add_subdirectory(integrate)
+add_subdirectory(math)
 add_subdirectory(processes)
 
 foreach(target IN LISTS targets)

@@ -20,6 +20,7 @@ set_target_properties(two_files PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 # tests/examples/examples_test.py checks these.
 find_package(CLI11 2.1 REQUIRED)
+tally_example_program(asian_option asian_option.cpp)
 tally_example_program(particles particles.cpp)
 tally_example_program(hydro hydro/simulation.cpp)
 target_sources(hydro PRIVATE hydro/main.cpp)

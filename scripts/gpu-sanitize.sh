@@ -8,6 +8,10 @@ export TALLY_TEST_REQUIRE_GPU=1
 sanitize=(compute-sanitizer --report-api-errors no --error-exitcode 1)
 "${sanitize[@]}" --tool memcheck "$tests" --gtest_brief=1 --gtest_filter='*gpu*-gpu_deaths.*'
 "${sanitize[@]}" --tool memcheck "$(dirname "$tests")/child_kernel_tests" --gtest_brief=1
+for tool in memcheck racecheck; do
+  "${sanitize[@]}" --tool $tool "$(dirname "$tests")/integrate/integrate_tests" --gtest_brief=1 \
+    --gtest_filter='*gpu*-*long*'
+done
 # It runs one kernel at a time, so the tests whose kernels wait for each other are left out.
 "$(dirname "$tests")/../bin/tally" run -np 2 "${sanitize[@]}" --tool memcheck \
   "$(dirname "$tests")/nvshmem_tests" --gtest_brief=1 --gtest_filter='-host_threads.*:host_barriers.*'

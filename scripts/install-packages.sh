@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whichever Debian packages of these groups are missing: build, test, lint.
+# Installs whichever Debian packages of these groups are missing: build, test, lint, fuzz.
 set -euo pipefail
 
 packages=()
@@ -8,10 +8,11 @@ for group in "$@"; do
     build) packages+=(g++ cmake ninja-build libhwy-dev libfmt-dev libboost-dev libcli11-dev
       nlohmann-json3-dev libopenmpi-dev openmpi-bin) ;;
     test) packages+=(libgtest-dev libgmock-dev libmpfr-dev librandom123-dev libbenchmark-dev pkgconf
-      python3 iproute2 ccache) ;;
+      libgsl-dev libsleef-dev python3 python3-mpmath iproute2 ccache) ;;
     lint) packages+=(clang-19 clang-format-19 clang-tidy-22 libomp-19-dev shellcheck python3-venv
       git ccache) ;;
-    *) echo "unknown group '$group': choose from build, test and lint" >&2; exit 2 ;;
+    fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
+    *) echo "unknown group '$group': choose from build, test, lint and fuzz" >&2; exit 2 ;;
   esac
 done
 

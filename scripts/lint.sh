@@ -35,7 +35,8 @@ files '*.c' | tidy -std=gnu11
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/dev/CMakeCache.txt; }
 flags+=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/dev/tools/cli
   -isystem "$(cached MPI_CXX_HEADER_DIR)" -DOMPI_SKIP_MPICXX -DTALLY_FP_CONTRACT_OFF
-  '-DTALLY_VERSION_TEXT=""' '-DTALLY_MPI_TEXT="MPI"' '-DTALLY_MPI_MODULE="module"')
+  '-DTALLY_VERSION_TEXT=""' '-DTALLY_MPI_TEXT="MPI"' '-DTALLY_MPI_MODULE="module"'
+  '-DTALLY_CUDA_LIBRARIES=""')
 
 # Code for SYCL is linted where `make test-sycl` has installed its headers.
 sycl=build/sycl/include
@@ -49,7 +50,8 @@ plain=('*.cpp' ':!examples/ishmem')
 nvcc=$(cached CMAKE_CUDA_COMPILER)
 if [[ -z $nvcc ]]; then
   echo "No CUDA in this build, so its files are not linted"
-  files "${plain[@]}" ':!src/core/cuda' ':!src/shmem/gpu' ':!tests/nvshmem' | tidy
+  files "${plain[@]}" ':!src/core/cuda' ':!src/shmem/gpu' ':!tests/nvshmem' \
+    ':!src/integrate/gpu_back_end.cpp' ':!src/integrate/runtime_kernels.cpp' | tidy
   exit
 fi
 cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")

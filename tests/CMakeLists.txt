@@ -37,6 +37,7 @@ add_executable(
   library_tests
   ${with_lambdas}
   cli/count_test.cpp
+  cli/digits_test.cpp
   core/buffer_test.cpp
   core/machine_test.cpp
   core/slices_test.cpp
@@ -44,7 +45,7 @@ add_executable(
   scatter/arrays_test.cpp
   segments/arrays_test.cpp)
 target_link_libraries(library_tests PRIVATE fast_math_tests test_support tally::tally tally_counts
-                                            GTest::gmock_main OpenMP::OpenMP_CXX hwy::hwy)
+                                            tally_digits GTest::gmock_main OpenMP::OpenMP_CXX hwy::hwy)
 foreach(target test_support fast_math_tests library_tests)
   tally_strict_warnings(${target})
 endforeach()
@@ -86,11 +87,12 @@ tally_script_test(cli/command_test.py SameBits uninstrumented)
 set(target ${PROJECT_BINARY_DIR}/examples)
 tally_script_test(examples/examples_test.py Hydro uninstrumented)
 tally_script_test(examples/examples_test.py Particles)
+tally_script_test(examples/examples_test.py AsianOption uninstrumented)
 tally_script_test(examples/examples_test.py Gpu)
 
 # Teams. Alone, team_tests is a team of one, and team_test.py starts it as several PEs.
 tally_compile_as_cuda(team/many_sums_test.cpp team/scalars_test.cpp)
-add_executable(team_tests team/many_sums_test.cpp team/scalars_test.cpp team/team_test.cpp)
+add_executable(team_tests team/integrals_test.cpp team/many_sums_test.cpp team/scalars_test.cpp team/team_test.cpp)
 target_link_libraries(team_tests PRIVATE test_support tally::tally GTest::gmock_main)
 tally_strict_warnings(team_tests)
 gtest_discover_tests(team_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
@@ -132,6 +134,23 @@ endforeach()
 tally_script_test(examples/across_test.py PiAcross)
 tally_script_test(examples/across_test.py Ring)
 tally_script_test(examples/across_test.py ConjugateGradients)
+
+# Integration
+add_subdirectory(math)
+add_subdirectory(formula)
+add_subdirectory(integrate)
+foreach(class Results Failures Plots)
+  tally_script_test(cli/integrate_test.py ${class})
+endforeach()
+foreach(class KnownIntegrals ManySamples)
+  tally_script_test(cli/integrate_test.py ${class} uninstrumented)
+endforeach()
+foreach(class Stops Checkpoints Kills)
+  tally_script_test(cli/integrate_resume_test.py ${class})
+endforeach()
+foreach(class Threads TallyRun Mpirun Gpu)
+  tally_script_test(cli/integrate_across_test.py ${class})
+endforeach()
 
 # Intel SHMEM. Where there is a SYCL compiler, the script builds these two with that as well.
 foreach(name calls scenes)

@@ -64,9 +64,12 @@ inline void weigh_for_vegas(thread_memory& m, const task* pass, int values) {
     for (int i = 0; i < block_points; ++i) m.square[i] = add_square(m.value[v][i], scale, m.square[i]);
   }
   for (int first = 0; first < pass->trained * block_pairs; first += block_pairs) {
-    for (int i = 0; i < block_pairs; ++i) {
-      m.bin_weight[first + i] =
-          integer_weight(m.square[first + i] * m.volume[i], heaviest_bin_weight);
+    for (int i = 0; i < block_pairs; ++i) m.square[first + i] *= m.volume[i];
+    for (int k = 0; k < pass->tempering; ++k) {
+      for (int i = first; i < first + block_pairs; ++i) m.square[i] = tempered(m.square[i]);
+    }
+    for (int i = first; i < first + block_pairs; ++i) {
+      m.bin_weight[i] = integer_weight(m.square[i], heaviest_bin_weight);
     }
   }
   std::fill_n(m.square, block_pairs, 0);

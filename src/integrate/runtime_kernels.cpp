@@ -190,7 +190,7 @@ std::string compile_kernel(const std::string& source, sampler kind, int dimensio
   const bool is_known = nearest == compute_capability;
   const std::string target = fmt::format("-arch={}_{}", is_known ? "sm" : "compute", nearest);
   const char* const flags[] = {target.c_str(), "-std=c++20", "--fmad=false", "--device-int128",
-                               "-default-device"};
+                               "-default-device", "-D__extension__="};
   const nvrtcResult status = library.compile(program, std::size(flags), flags);
   std::string log = library.text_of(program, library.log_size, library.log);
   std::ranges::replace(log, '\n', ' ');

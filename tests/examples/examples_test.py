@@ -1,8 +1,11 @@
 """Checks the larger examples. Usage: examples_test.py THEIR_DIRECTORY [TESTS...]"""
 
+import itertools
 import math
 import os
+import random
 import re
+import statistics
 import subprocess
 import sys
 import unittest
@@ -20,6 +23,39 @@ def run(name, *arguments, env=None):
 def hydro(*arguments):
     lines = run("hydro", *arguments).stdout.splitlines()
     return dict(line.rsplit(maxsplit=1) for line in lines)
+
+
+class AsianOption(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        lines = run("asian_option", env=NO_GPU).stdout.splitlines()
+        figures = [re.fullmatch(r"(\w+) +(\S+) \+/- (\S+)", line).groups() for line in lines]
+        cls.prices = {name: (float(value), float(error)) for name, value, error in figures}
+
+    def test_the_geometric_average_has_kemna_and_vorst_s_price(self):
+        spot, strike, rate, volatility, dates = 100, 100, 0.05, 0.2, 12
+        mean = math.log(spot) + (rate - volatility**2 / 2) * (dates + 1) / (2 * dates)
+        variance = volatility**2 * (dates + 1) * (2 * dates + 1) / (6 * dates**2)
+        low = (mean - math.log(strike)) / math.sqrt(variance)
+        normal = statistics.NormalDist().cdf
+        payoff = math.exp(mean + variance / 2) * normal(low + math.sqrt(variance))
+        value, error = self.prices["geometric"]
+        expected = math.exp(-rate) * (payoff - strike * normal(low))
+        self.assertAlmostEqual(value, expected, delta=4 * error)
+        self.assertLess(error, 1e-3 * value)
+
+    def test_the_arithmetic_average_has_the_price_that_a_simulation_gives(self):
+        # The two payoffs differ so little that a few paths price their difference.
+        draw = random.Random(1)
+        gaps = []
+        for _ in range(20_000):
+            steps = (draw.gauss(0.03 / 12, 0.2 / math.sqrt(12)) for _ in range(12))
+            path = [100 * math.exp(x) for x in itertools.accumulate(steps)]
+            means = statistics.fmean(path), statistics.geometric_mean(path)
+            gaps.append(math.exp(-0.05) * (max(means[0] - 100, 0) - max(means[1] - 100, 0)))
+        gap = self.prices["arithmetic"][0] - self.prices["geometric"][0]
+        error = statistics.stdev(gaps) / math.sqrt(len(gaps))
+        self.assertAlmostEqual(gap, statistics.fmean(gaps), delta=4 * error)
 
 
 class Hydro(unittest.TestCase):
@@ -76,6 +112,9 @@ class Gpu(unittest.TestCase):
 
     def test_hydro_has_the_bits_of_the_cpu(self):
         self.assertEqual(hydro("--gpu"), hydro())
+
+    def test_the_asian_option_has_the_price_of_the_cpu(self):
+        self.assertEqual(run("asian_option").stdout, run("asian_option", env=NO_GPU).stdout)
 
     def test_hydro_s_atomics_drift_from_run_to_run(self):
         self.assertGreater(len({hydro("--gpu", "--atomics")["state"] for _ in range(3)}), 1)

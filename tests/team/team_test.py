@@ -9,7 +9,7 @@ import jobs
 
 PROGRAMS = jobs.BUILD / "tests"
 # Each PE's other work is the same on every vector unit, and team_tests alone runs them all.
-ON_CPU = f"teams.*:*/{jobs.info()['vector_unit']}"
+ON_CPU = f"teams.*:integrals_across.*:*/{jobs.info()['vector_unit']}"
 # With more threads than cores, one that spins only delays the one that it waits for.
 QUIET = ("OMP_WAIT_POLICY=passive", "TALLY_WAIT_REPORT=0")
 

@@ -96,10 +96,10 @@ void follow_profile(std::span<double> edges, const std::vector<double>& knots, s
   grade(edges);
 }
 
-void refine(std::span<double> edges, std::span<const std::uint64_t> weights) {
+double refine(std::span<double> edges, std::span<const std::uint64_t> weights, double samples_per_axis) {
   std::vector<double> shares(weights.begin(), weights.end());
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  if (total == 0) return;
+  if (total == 0) return 1;
   for (double& share : shares) share /= total;
   // Neighbouring bins differ mostly by chance, which tells how many samples really count. The
   // fewer, the more the weights are smoothed.
@@ -110,10 +110,12 @@ void refine(std::span<double> edges, std::span<const std::uint64_t> weights) {
   const auto bins = static_cast<double>(shares.size());
   std::vector<double> masses = smoothed(shares, widest_reach * bins * math::pow(noise, reach_power));
   for (double& mass : masses) mass = std::sqrt(mass);
-  const double kept = inertia * std::accumulate(masses.begin(), masses.end(), 0.0) / bins;
+  // With few samples for each axis, even a flat integrand's weights would scatter the grid.
+  const double kept = (inertia + 8 / samples_per_axis) * std::accumulate(masses.begin(), masses.end(), 0.0) / bins;
   for (double& mass : masses) mass += kept;
   divide_evenly(edges, {edges.begin(), edges.end()}, masses);
   grade(edges);
+  return noise;
 }
 
 bool is_grid(std::span<const double> edges) {

@@ -15,6 +15,11 @@ namespace {
 constexpr int probe_scales = 64;
 constexpr std::size_t knots_on_an_axis = 2 * probe_scales + 2;
 
+// Of all the axes' weights together. These did best on Gaussians in 3 to 64 dimensions.
+constexpr double unbearable_noise = 2;
+constexpr double slight_noise = 0.15;
+constexpr int most_tempering = 3;
+
 std::size_t edges_on_an_axis(const problem& p) {
   return (std::size_t{1} << bin_bits_for(static_cast<int>(p.dimensions))) + 1;
 }
@@ -65,6 +70,7 @@ void vegas_region::start_evenly(const problem& p) {
   edges_.resize(p.dimensions * edges_on_an_axis(p));
   for (std::size_t axis = 0; axis < p.dimensions; ++axis) make_even(edges_of(p, axis));
   latest_.resize(p.values);
+  tempering_ = p.dimensions > 8 ? 2 : 0;
 }
 
 void vegas_region::start_at_peak(const problem& p, engine& sampling,
@@ -129,8 +135,9 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
   pass.edges = edges_.data();
   pass.cell_starts = layout.starts.data();
   pass.cell_bits = layout.bits;
+  pass.tempering = tempering_;
   // A usual term's weight is midway between one and the heaviest, if all of them then fit in a word.
-  const double bin_total = std::min(0x1p14 * static_cast<double>(pairs), 0x1p50);
+  const double bin_total = std::min(usual_bin_weight * static_cast<double>(pairs), 0x1p50);
   set_scales(pass, bin_total, pairs);
   const pass_result result = sampling.sample(pass, {0, pairs});
   for (std::size_t v = 0; v < p.values; ++v) {
@@ -141,10 +148,16 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
 
   const std::size_t bins = edges_on_an_axis(p) - 1;
   const std::span<const std::uint64_t> weights = result.totals.bin_weights();
+  double noise = 0;
   for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
-    refine(edges_of(p, axis), weights.subspan(axis * bins, bins));
+    noise += refine(edges_of(p, axis), weights.subspan(axis * bins, bins), static_cast<double>(pass.trained * pairs) / static_cast<double>(p.dimensions));
   }
   cells_.learn(layout, result.totals.cell_weights());
+  // Each axis's noise adds to the next pass's variance. In many dimensions that makes the next
+  // weights noisier still, and the grid falls apart unless they are tempered.
+  if (noise > unbearable_noise) tempering_ = std::min(tempering_ + 1, most_tempering);
+  if (noise < slight_noise) tempering_ = std::max(tempering_ - 1, 0);
+  if (pass.tempering > 0) return;
 
   // Strata can hide most of the terms' size from both the value and the error, as for an odd
   // function. The weights then come out heavier than those two imply.
@@ -158,7 +171,7 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
   excess_ = excess > 1 ? std::min(excess, 0x1p60) : 1;
 }
 
-void vegas_region::transfer(archive& file) { file(edges_, cells_, latest_, pairs_, excess_); }
+void vegas_region::transfer(archive& file) { file(edges_, cells_, latest_, pairs_, excess_, tempering_); }
 
 bool vegas_region::fits(const problem& p) const {
   const std::size_t each = edges_on_an_axis(p);
@@ -166,7 +179,7 @@ bool vegas_region::fits(const problem& p) const {
   for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
     if (!is_grid(std::span(edges_).subspan(axis * each, each))) return false;
   }
-  return pairs_ > 0 && excess_ >= 1;
+  return pairs_ > 0 && excess_ >= 1 && tempering_ >= 0 && tempering_ <= most_tempering;
 }
 
 }  // namespace tally::detail

@@ -47,6 +47,7 @@ class vegas_region {
   std::vector<vegas_figure> latest_;
   index_t pairs_ = 0;  // in the latest pass
   double excess_ = 1;  // the root of how much heavier its weights came out than foreseen
+  int tempering_ = 0;
 };
 
 }  // namespace tally::detail

@@ -167,8 +167,10 @@ class thread_sampler<sampler::vegas, Dimensions, Values> {
         terms[s][v] = weighted(term, volume_);
       }
       if (s >= pass.trained) continue;
-      add_to_bins(s, static_cast<std::uint32_t>(
-                         integer_weight(square * volume_, heaviest_bin_weight)));
+      double weight = square * volume_;
+      TALLY_DETAIL_ROLLED
+      for (int k = 0; k < pass.tempering; ++k) weight = tempered(weight);
+      add_to_bins(s, static_cast<std::uint32_t>(integer_weight(weight, heaviest_bin_weight)));
     }
     double square = 0;
     TALLY_DETAIL_UNROLL

@@ -2,6 +2,7 @@
 // product that feeds a sum is an explicit fma, which leaves a compiler nothing to fuse.
 #pragma once
 
+#include <tally/detail/core/polynomial.hpp>
 #include <tally/detail/integrate/task.hpp>
 
 namespace tally::detail {
@@ -163,6 +164,10 @@ TALLY_DETAIL_INLINE double add_square(double x, double scale, double total) {
 // also keeps one wild sample from deciding a grid.
 inline constexpr double heaviest_bin_weight = 0x1p31;
 inline constexpr double heaviest_cell_weight = 0x1p40;
+inline constexpr double usual_bin_weight = 0x1p14;
+
+// Halfway to the usual weight, so that more samples have a say.
+TALLY_DETAIL_INLINE double tempered(double weight) { return square_root(weight * usual_bin_weight); }
 
 TALLY_DETAIL_INLINE std::uint64_t integer_weight(double weight, double heaviest) {
   return bit_cast<std::uint64_t>((weight < heaviest ? weight : heaviest) + 0x1p52) &

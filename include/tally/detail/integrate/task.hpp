@@ -52,6 +52,7 @@ struct task {
   const std::uint64_t* cell_starts;  // the first pair of each cell, and the end of the last
   int cell_bits;
   int trained;  // the samples of each pair that add to their bins' weights: 1 or 2
+  int tempering;  // how often each of those weights is `tempered`
   // These turn each value into integer weights, for the next grid and the next cells.
   double grid_scale[most_values];
   double cell_scale[most_values];

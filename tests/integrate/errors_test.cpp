@@ -1,0 +1,157 @@
+// Whether the sampling methods' errors are honest, and small.
+#include <numbers>
+
+#include "integrate/genz.hpp"
+#include "integrate/on_a_line.hpp"
+#include "support/back_ends.hpp"
+
+namespace tally::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+template <class F>
+integral<double> over_unit_cube(F f, const integration_options& options) {
+  return integrate(cpu{1}, f, genz::unit<box<F::dimensions>>(), options);
+}
+
+class error_bars : public testing::TestWithParam<method> {};
+
+INSTANTIATE_TEST_SUITE_P(of, error_bars, testing::Values(method::mc, method::sobol, method::vegas),
+                         [](const auto& test) { return name_of(test.param); });
+
+TEST_P(error_bars, cover_nine_runs_in_ten_or_warn) {
+  genz::for_each_case([&]<class F>(F f) {
+    int honest = 0;
+    for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+      const auto r = over_unit_cube(f, {.method = GetParam(), .samples = 20'000, .seed = seed});
+      honest += std::abs(r.value - F::exact) <= 2 * r.error || !r.warnings.empty() ? 1 : 0;
+    }
+    EXPECT_GE(honest, 90) << F::name;
+  });
+}
+
+TEST_P(error_bars, are_not_inflated) {
+  const genz::corner_peak<> f;
+  const auto all = over_unit_cube(f, {.method = GetParam(), .samples = 20'000, .trials = 60});
+  EXPECT_TRUE(all.converged);
+  EXPECT_EQ(all.trials.size(), 60);
+  EXPECT_EQ(all.history.size(), 60);
+  EXPECT_NEAR(all.chi2_per_dof, 1, 0.6);
+  EXPECT_NEAR(all.value, f.exact, 4 * all.error);
+}
+
+TEST_P(error_bars, reach_a_tolerance_and_stop) {
+  const genz::corner_peak<> f;
+  const auto found = over_unit_cube(f, {.method = GetParam(), .rtol = 5e-3});
+  EXPECT_TRUE(found.converged);
+  EXPECT_LE(found.error, 5e-3 * found.value);
+  EXPECT_NEAR(found.value, f.exact, 4 * found.error);
+  EXPECT_LT(found.samples, 400'000);
+}
+
+TEST_P(error_bars, say_when_the_budget_ends_first) {
+  const auto found = over_unit_cube(genz::corner_peak<>(), {.method = GetParam(), .samples = 50'000, .rtol = 1e-9});
+  EXPECT_FALSE(found.converged);
+  EXPECT_LE(found.samples, 50'000);
+  EXPECT_THAT(found.warnings, Contains(HasSubstr("allow more than 50000 samples")));
+}
+
+TEST_P(error_bars, come_with_a_warning_if_the_integral_diverges) {
+  const auto found = on_a_line([](double x) { return 1 / x; }, 0, 1, {.method = GetParam(), .samples = 1e5});
+  EXPECT_FALSE(found.converged);
+  EXPECT_THAT(found.warnings, Contains(HasSubstr("diverges")));
+}
+
+TEST_P(error_bars, come_with_a_warning_if_no_sample_varied) {
+  const auto found = on_a_line([](double) { return 0; }, 0, 1, {.method = GetParam(), .samples = 1e4});
+  EXPECT_EQ(found.value, 0);
+  EXPECT_THAT(found.warnings, Contains(HasSubstr("no variation")));
+}
+
+TEST(error_bars_of_mc, survive_a_large_offset) {
+  const auto found = on_a_line([](double x) { return 1e9 + x; }, 0, 1, {.method = method::mc, .samples = 1e5});
+  EXPECT_NEAR(found.error, std::sqrt(1 / 12e5), 0.02 * found.error);
+}
+
+TEST(error_bars_of_sobol, cover_rounding_where_terms_cancel) {
+  const auto found = on_a_line([](double x) { return x; }, -1, 1, {.method = method::sobol, .samples = 1e5});
+  EXPECT_NEAR(found.value, 0, found.error);
+}
+
+TEST(error_bars_of_midpoint, cover_the_error_or_warn) {
+  genz::for_each_case([&]<class F>(F f) {
+    const auto found = over_unit_cube(f, {.method = method::midpoint, .samples = 1e5});
+    EXPECT_TRUE(std::abs(found.value - F::exact) <= found.error || !found.converged) << F::name;
+  });
+  const integration_options options{.method = method::midpoint, .samples = 1e5};
+  const auto singular = on_a_line([](double x) { return std::pow(x, -0.8); }, 0, 1, options);
+  EXPECT_NEAR(singular.value, 5, singular.error);
+  EXPECT_FALSE(on_a_line([](double x) { return 1 / x; }, 0, 1, options).converged);
+}
+
+TEST(vegas, converges_on_the_peaked_cases) {
+  genz::for_each_case([&]<class F>(F f) {
+    if (std::is_same_v<F, genz::oscillatory<>>) return;
+    const auto found = over_unit_cube(f, {.method = method::vegas, .rtol = 1e-3});
+    EXPECT_TRUE(found.converged) << F::name;
+    EXPECT_NEAR(found.value, F::exact, 4 * found.error) << F::name;
+    EXPECT_LT(found.samples, 1e6) << F::name;
+  });
+}
+
+TEST(vegas, leaves_its_warm_up_out) {
+  const auto found = over_unit_cube(genz::gaussian<>(), {.method = method::vegas, .samples = 1e5, .iterations = 3, .warmup = 8});
+  ASSERT_EQ(found.history.size(), 11);
+  EXPECT_TRUE(found.history[7].warmup);
+  EXPECT_FALSE(found.history[8].warmup);
+  EXPECT_GT(std::abs(found.history[0].value - found.value), 0.1 * found.value);
+  EXPECT_NEAR(found.value, genz::gaussian<>::exact, 0.005 * found.value);
+  EXPECT_EQ(found.samples, 100'000);
+}
+
+// Gaussians of unit mass, in the middle of each half of the cube's diagonal.
+template <int Dimensions>
+struct two_gaussians {
+  static constexpr int dimensions = Dimensions;
+  double width;
+  double second_mass;
+
+  double operator()(const point<Dimensions>& x) const {
+    double first = 0;
+    double second = 0;
+    for (const double coordinate : x) {
+      first += (coordinate - 0.25) * (coordinate - 0.25);
+      second += (coordinate - 0.75) * (coordinate - 0.75);
+    }
+    return (std::exp(-first / width / width) + second_mass * std::exp(-second / width / width)) /
+           std::pow(width * std::sqrt(std::numbers::pi), Dimensions);
+  }
+};
+
+TEST(vegas, finds_two_narrow_peaks_that_are_named) {
+  for (const double width : {0.01, 1e-5}) {
+    // The first is named a little off its centre.
+    const auto found = over_unit_cube(two_gaussians<8>{width, 1},
+                                      {.samples = 2e5, .peaks = {std::vector(8, 0.25 + width / 2), std::vector(8, 0.75)}});
+    EXPECT_TRUE(found.converged);
+    EXPECT_NEAR(found.value, 2, 4 * found.error);
+    EXPECT_LT(found.error, 0.02);
+  }
+}
+
+TEST(vegas, keeps_its_grid_steady_in_many_dimensions) {
+  const auto found = over_unit_cube(two_gaussians<40>{0.3, 0}, {.method = method::vegas, .samples = 4e5});
+  const double exact = std::pow((std::erf(0.25 / 0.3) + std::erf(0.75 / 0.3)) / 2, 40);
+  EXPECT_NEAR(found.value, exact, 4 * found.error);
+  EXPECT_LT(found.error, 0.01 * exact);
+}
+
+TEST(automatic, picks_sobol_for_the_smooth_and_vegas_for_the_peaked) {
+  EXPECT_EQ(over_unit_cube(genz::corner_peak<>(), {.samples = 1e6}).method, method::sobol);
+  EXPECT_EQ(over_unit_cube(genz::gaussian<>(), {.samples = 1e6}).method, method::vegas);
+}
+
+}  // namespace
+}  // namespace tally::test
