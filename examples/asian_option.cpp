@@ -1,4 +1,5 @@
-// Prices an Asian call, which pays on the average of twelve monthly prices, under Black and Scholes.
+// Prices an Asian call, which pays on the average of twelve monthly prices, under Black and
+// Scholes.
 #include <cstdio>
 #include <numbers>
 #include <tally/tally.hpp>

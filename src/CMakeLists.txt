@@ -18,6 +18,7 @@ add_library(
   exact/block_kernels.cpp
   exact/vector_sum.cpp
   integrate/adaptive/adaptive.cpp
+  integrate/adaptive/partition.cpp
   integrate/adaptive/piece.cpp
   integrate/adaptive/singular_end.cpp
   integrate/checkpoint_file.cpp
@@ -26,6 +27,7 @@ add_library(
   integrate/engine.cpp
   integrate/estimator.cpp
   integrate/identity.cpp
+  integrate/method_choice.cpp
   integrate/midpoint.cpp
   integrate/monte_carlo.cpp
   integrate/problem.cpp

@@ -29,7 +29,8 @@ template <class F>
 __global__ void __launch_bounds__(threads) sample(std::uint32_t batches) {
   double sum = 0;
   double squares = 0;
-  for (std::uint32_t i = blockIdx.x * threads + threadIdx.x; i < batches; i += gridDim.x * threads) {
+  for (std::uint32_t i = blockIdx.x * threads + threadIdx.x; i < batches;
+       i += gridDim.x * threads) {
     double x[batch * F::dimensions];
 #pragma unroll
     for (unsigned k = 0; k < F::dimensions; ++k) {

@@ -43,22 +43,30 @@ void print_coverage() {
 }
 
 void print_errors() {
-  fmt::print("\nVEGAS's quoted relative error at {:g} samples. GSL gets its best warm-up.\n\n", samples);
+  fmt::print("\nVEGAS's quoted relative error at {:g} samples. GSL gets its best warm-up.\n\n",
+             samples);
   fmt::print("| Case | Iterations | tally | GSL | Ratio | Bar |\n|---|--:|--:|--:|--:|---|\n");
   for (const genz_case& c : genz_cases()) {
     for (const int iterations : {5, 1}) {
       const double ours = median_over_seeds([&](unsigned seed) {
-        return c.integrate(cpu{}, {.method = method::vegas, .samples = samples, .seed = seed, .iterations = iterations}).error;
+        return c
+            .integrate(cpu{}, {.method = method::vegas,
+                               .samples = samples,
+                               .seed = seed,
+                               .iterations = iterations})
+            .error;
       });
       double theirs = HUGE_VAL;
       for (const double warmup : {0.01, 0.03, 0.1, 0.2}) {
         theirs = std::min(theirs, median_over_seeds([&](unsigned seed) {
-                            const peer_result r = gsl_vegas(c.number, {samples, warmup, iterations}, seed);
+                            const peer_result r =
+                                gsl_vegas(c.number, {samples, warmup, iterations}, seed);
                             return c.is_near(r.value, r.error) ? r.error : HUGE_VAL;
                           }));
       }
-      fmt::print("| {} | {} | {:.2e} | {:.2e} | {:.2f} | 1, {} |\n", c.name, iterations, ours / c.exact,
-                 theirs / c.exact, ours / theirs, ours <= theirs ? "met" : "MISSED");
+      fmt::print("| {} | {} | {:.2e} | {:.2e} | {:.2f} | 1, {} |\n", c.name, iterations,
+                 ours / c.exact, theirs / c.exact, ours / theirs,
+                 ours <= theirs ? "met" : "MISSED");
     }
   }
 }

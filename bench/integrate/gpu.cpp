@@ -42,7 +42,8 @@ int main(int argc, char** argv) {
     return 0;
   }
   for (const genz_case& c : genz_cases()) {
-    enter({"plain, " + c.name, "cuRAND and CUB", samples, rounds, 1.5, [=] { return race_curand(c); }});
+    enter({"plain, " + c.name, "cuRAND and CUB", samples, rounds, 1.5,
+           [=] { return race_curand(c); }});
   }
   for (const genz_case& c : genz_cases()) {
     enter({"VEGAS, " + c.name, "tally's plain", samples, rounds, 3, [=] { return race_plain(c); }});

@@ -32,7 +32,8 @@ struct gsl_problem {
   gsl_monte_function f{};
   std::vector<double> lower;
   std::vector<double> upper;
-  std::unique_ptr<gsl_rng, decltype(&gsl_rng_free)> random{gsl_rng_alloc(gsl_rng_taus2), gsl_rng_free};
+  std::unique_ptr<gsl_rng, decltype(&gsl_rng_free)> random{gsl_rng_alloc(gsl_rng_taus2),
+                                                           gsl_rng_free};
 };
 
 }  // namespace

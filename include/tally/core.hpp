@@ -45,9 +45,9 @@ enum class failure : std::uint8_t {
   invalid_argument,  ///< a bad count, lengths that differ, memory in the wrong place
   overflow,          ///< an integer total that does not fit in 64 bits
   out_of_memory,
-  no_gpu,     ///< no driver, no such device, or code that was compiled without CUDA
-  gpu_error,  ///< any other failure that CUDA reports
-  team,       ///< PEs that cannot reach each other, or an exception of another type on another PE
+  no_gpu,      ///< no driver, no such device, or code that was compiled without CUDA
+  gpu_error,   ///< any other failure that CUDA reports
+  team,        ///< PEs that cannot reach each other, or an exception of another type on another PE
   not_finite,  ///< an integrand that gave NaN or infinity
   file,        ///< a checkpoint that the system cannot read or write
 };

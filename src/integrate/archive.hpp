@@ -80,9 +80,9 @@ class archive {
     static_assert(long_sum<double>::limb_count == 134 && long_sum<double>::unit_exponent == -2163,
                   "checkpoints hold this form");
     sum.normalize();
-    for (int k = 0; k < sum.limb_count; ++k) {
+    for (int k = 0; k < long_sum<double>::limb_count; ++k) {
       transfer(sum.word[k]);
-      const bool is_sign = k + 1 == sum.limb_count;
+      const bool is_sign = k + 1 == long_sum<double>::limb_count;
       require(sum.word[k] >= (is_sign ? -1 : 0) && sum.word[k] <= (is_sign ? 0 : digit_mask));
     }
   }

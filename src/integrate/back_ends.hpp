@@ -18,7 +18,8 @@ void sample_on(paced_cpu& on, const problem& p, const task& pass, range pairs, p
 void sample_on(gpu on, const problem& p, const task& pass, range pairs, pass_totals& totals);
 
 // From [point][axis] to [point][value].
-void evaluate_on(paced_cpu& on, const problem& p, std::span<const double> points, std::span<double> out);
+void evaluate_on(paced_cpu& on, const problem& p, std::span<const double> points,
+                 std::span<double> out);
 void evaluate_on(gpu on, const problem& p, std::span<const double> points, std::span<double> out);
 
 }  // namespace tally::detail

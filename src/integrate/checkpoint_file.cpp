@@ -67,9 +67,10 @@ std::filesystem::path behind_links(std::filesystem::path path) {
 }  // namespace
 
 void refuse_checkpoint(const std::string& path, const std::string& because) {
-  refuse(fmt::format("cannot resume from '{}': {}. It is left as it was; name another file, or "
-                     "remove it to start again",
-                     path, because));
+  refuse(
+      fmt::format("cannot resume from '{}': {}. It is left as it was; name another file, or "
+                  "remove it to start again",
+                  path, because));
 }
 
 std::optional<std::string> read_checkpoint(const std::string& path) {

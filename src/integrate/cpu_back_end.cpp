@@ -61,7 +61,8 @@ inline void weigh_for_vegas(thread_memory& m, const task* pass, int values) {
   std::ranges::fill(m.square, 0);
   for (int v = 0; v < values; ++v) {
     const double scale = pass->grid_scale[v];
-    for (int i = 0; i < block_points; ++i) m.square[i] = add_square(m.value[v][i], scale, m.square[i]);
+    for (int i = 0; i < block_points; ++i)
+      m.square[i] = add_square(m.value[v][i], scale, m.square[i]);
   }
   for (int first = 0; first < pass->trained * block_pairs; first += block_pairs) {
     for (int i = 0; i < block_pairs; ++i) m.square[first + i] *= m.volume[i];
@@ -90,7 +91,7 @@ inline void weigh_for_vegas(thread_memory& m, const task* pass, int values) {
 inline void stage_terms(thread_memory& m, int v, double scale, int at) {
   std::uint32_t largest = m.largest[v];
   std::uint32_t widest = m.widest;
-  double* __restrict const sums = m.terms[2 * v] + at;
+  double* __restrict const sums = m.terms[index_t{2} * v] + at;
   double* __restrict const squares = m.terms[2 * v + 1] + at;
 #pragma omp simd reduction(max : largest, widest)
   for (int i = 0; i < block_pairs; ++i) {
@@ -108,11 +109,7 @@ inline void stage_terms(thread_memory& m, int v, double scale, int at) {
 class thread_totals {
  public:
   thread_totals(const problem& p, const task& pass, totals_layout layout)
-      : f_(p.f),
-        pass_(&pass),
-        layout_(layout),
-        totals_(layout, pass),
-        sums_(2 * p.values) {
+      : f_(p.f), pass_(&pass), layout_(layout), totals_(layout, pass), sums_(2 * p.values) {
     std::ranges::fill(m_.largest, 0);
   }
 
@@ -236,7 +233,8 @@ template <class Body>
 void run_paced(paced_cpu& paced, range indices, double samples_each, const Body& body) {
   constexpr double worth_a_thread = 250e-6;  // seconds
   const double samples = samples_each * static_cast<double>(indices.size());
-  const double threads = std::clamp<double>(samples * paced.seconds_each / worth_a_thread, 1, thread_count(paced.on));
+  const double threads =
+      std::clamp<double>(samples * paced.seconds_each / worth_a_thread, 1, thread_count(paced.on));
   std::chrono::duration<double> busy{};
   run_on_threads(cpu{static_cast<int>(threads)}, indices, 1, [&](worker& thread) {
     const auto start = std::chrono::steady_clock::now();
@@ -250,7 +248,8 @@ void run_paced(paced_cpu& paced, range indices, double samples_each, const Body&
 
 }  // namespace
 
-void sample_on(paced_cpu& on, const problem& p, const task& pass, range pairs, pass_totals& totals) {
+void sample_on(paced_cpu& on, const problem& p, const task& pass, range pairs,
+               pass_totals& totals) {
   run_paced(on, pairs, 2, [&](worker& thread) {
     thread_totals mine(p, pass, totals.layout());
     in_parts(thread, block_pairs, [&](range part) { mine.add(part); });
@@ -260,7 +259,8 @@ void sample_on(paced_cpu& on, const problem& p, const task& pass, range pairs, p
   });
 }
 
-void evaluate_on(paced_cpu& on, const problem& p, std::span<const double> points, std::span<double> out) {
+void evaluate_on(paced_cpu& on, const problem& p, std::span<const double> points,
+                 std::span<double> out) {
   run_paced(on, {0, static_cast<index_t>(out.size() / p.values)}, 1, [&](worker& thread) {
     const borrowed_memory memory;
     thread_memory& m = *memory;

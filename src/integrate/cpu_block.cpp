@@ -60,7 +60,8 @@ void draw_sobol_axis(const task& pass, int dimensions, int axis, index_t first, 
 inline void place_steps(cpu_block& block, int axis, axis_map map, double step_width) {
   for (int s = 0; s < 2; ++s) {
     for (int i = 0; i < block_pairs; ++i) {
-      block.x[axis][s * block_pairs + i] = on_finite_axis(map, midpoint_of(block.fraction[s][i], step_width));
+      block.x[axis][s * block_pairs + i] =
+          on_finite_axis(map, midpoint_of(block.fraction[s][i], step_width));
     }
   }
 }
@@ -93,7 +94,8 @@ inline void find_strata(cpu_block& block, const task* pass, int dimensions, rang
     const std::uint64_t offset = first + static_cast<std::uint64_t>(start) - starts[cell];
     const auto end = static_cast<int>(lesser<std::uint64_t>(starts[cell + 1] - first, block_pairs));
     const cell_boxes boxes(dimensions, cell_bits, cell, starts[cell + 1] - starts[cell]);
-    const cell_run run{static_cast<int>(cell), start, end, boxes.of_pair(offset), boxes.of_pair(1).box};
+    const cell_run run{static_cast<int>(cell), start, end, boxes.of_pair(offset),
+                       boxes.of_pair(1).box};
     block.runs[block.run_count++] = run;
     for (std::uint64_t box = run.first.box; start < end; ++start, box += run.box_step) {
       block.volume[start] = boxes.volume_of(box);
@@ -103,12 +105,14 @@ inline void find_strata(cpu_block& block, const task* pass, int dimensions, rang
 
 // Within a run, every pair's fields lie in the same bits.
 inline void stratify(cpu_block& block, int axis, int cell_bits) {
-  const std::uint32_t* const lows = block.random.word[axis % 2 * 2];
-  const std::uint32_t* const highs = block.random.word[axis % 2 * 2 + 1];
+  const int word = axis % 2 * 2;
+  const std::uint32_t* const lows = block.random.word[word];
+  const std::uint32_t* const highs = block.random.word[word + 1];
   for (int r = 0; r < block.run_count; ++r) {
     const cell_run run = block.runs[r];
     const int box_bits = run.first.box_bits_on(axis);
-    const auto length = static_cast<std::size_t>((run.end - run.start + run_stride - 1) & -run_stride);
+    const auto length =
+        static_cast<std::size_t>((run.end - run.start + run_stride - 1) & -run_stride);
     const auto start = static_cast<std::size_t>(run.start);
     std::uint64_t box = run.first.box;
     for (std::size_t k = 0; k < length; ++k, box += run.box_step) {
@@ -128,12 +132,14 @@ inline void draw_vegas_axis(cpu_block& block, const double* edges, int axis, int
   for (int s = 0; s < 2; ++s) {
     const int first = s * block_pairs;
     for (int i = 0; i < block_pairs; ++i) {
-      block.bin[axis][first + i] = static_cast<std::uint32_t>(block.fraction[s][i] >> (64 - bin_bits));
+      block.bin[axis][first + i] =
+          static_cast<std::uint32_t>(block.fraction[s][i] >> (64 - bin_bits));
     }
     for (int i = 0; i < block_pairs; ++i) {
       const auto bin = static_cast<std::int64_t>(block.fraction[s][i] >> (64 - bin_bits));
-      block.x[axis][first + i] = on_finite_axis(
-          map, in_bin(edges[bin], (edges + 1)[bin], block.fraction[s][i] << bin_bits, block.weight[first + i]));
+      block.x[axis][first + i] =
+          on_finite_axis(map, in_bin(edges[bin], (edges + 1)[bin], block.fraction[s][i] << bin_bits,
+                                     block.weight[first + i]));
     }
   }
 }
@@ -168,10 +174,9 @@ void draw_block(const task& pass, int dimensions, range pairs, cpu_block& block)
       vectorized<draw_plain_axis>(block, axis, first_map(pass, axis));
     } else if (pass.kind == sampler::vegas) {
       draw_words(pass, axis, pairs.first, block);
-      vectorized<draw_vegas_axis>(
-          block, pass.edges + (axis << bin_bits) + axis, axis, bin_bits,
-          cell_bits_on(axis, dimensions, pass.cell_bits),
-          first_map(pass, axis));
+      vectorized<draw_vegas_axis>(block, pass.edges + (axis << bin_bits) + axis, axis, bin_bits,
+                                  cell_bits_on(axis, dimensions, pass.cell_bits),
+                                  first_map(pass, axis));
     }
   }
   for (int axis = 0; axis < dimensions; ++axis) {

@@ -61,14 +61,12 @@ double scatter::rounding(index_t samples) const {
 bool scatter::rests_on_a_few() const { return 3 * largest > total; }
 
 engine::engine(const team& members, std::string_view name, any on, const problem& p, hooks run)
-    : members_(&members),
-      name_(name),
-      problem_(&p),
-      run_(std::move(run)),
-      scales_(p.values, 1) {
+    : members_(&members), name_(name), problem_(&p), run_(std::move(run)), scales_(p.values, 1) {
   if (!p.options->checkpoint.empty()) signals_.emplace();
-  if (on.is_gpu()) on_ = *on.as_gpu();
-  else on_ = paced_cpu{*on.as_cpu()};
+  if (on.is_gpu())
+    on_ = *on.as_gpu();
+  else
+    on_ = paced_cpu{*on.as_cpu()};
   collective call(members, name);
   call.attempt([&] {
     if (on.is_gpu() && !p.f->on_gpu) throw_lambda_needs_nvcc();
@@ -99,11 +97,13 @@ pass_result engine::sample(task pass, range pairs) {
 
 // A resumed run with another budget may ask for other passes than were saved.
 engine::pass_record& engine::record_for(const task& pass, range pairs) {
-  pass_record fresh{pass.step, pairs, pairs.first, scales_,
-                    pass_totals({problem_->f->values, static_cast<int>(problem_->dimensions)}, pass)};
+  pass_record fresh{
+      pass.step, pairs, pairs.first, scales_,
+      pass_totals({problem_->f->values, static_cast<int>(problem_->dimensions)}, pass)};
   if (passes_begun_ < records_.size()) {
     const pass_record& saved = records_[passes_begun_];
-    if (saved.step != pass.step || saved.pairs != pairs || !saved.totals.has_shape_of(fresh.totals)) {
+    if (saved.step != pass.step || saved.pairs != pairs ||
+        !saved.totals.has_shape_of(fresh.totals)) {
       records_.resize(passes_begun_);
     }
   }
@@ -180,10 +180,12 @@ std::vector<double> engine::evaluate(std::span<const double> points) {
   collective call(*members_, name_);
   call.attempt([&] {
     if (count == 0) return;
-    std::visit([&](auto& where) {
-      evaluate_on(where, *problem_, points.subspan(first * dimensions, count * dimensions),
-                  std::span(out).subspan(first * values, count * values));
-    }, on_);
+    std::visit(
+        [&](auto& where) {
+          evaluate_on(where, *problem_, points.subspan(first * dimensions, count * dimensions),
+                      std::span(out).subspan(first * values, count * values));
+        },
+        on_);
   });
   // The other PEs' places are zero.
   byte_string all;
@@ -251,7 +253,8 @@ void engine::act_on(const slice_news& news) {
   }
   if (stops) throw stopped_early(news.signal);
   index_t pairs = 0;
-  for (std::size_t k = 0; k < passes_begun_; ++k) pairs += records_[k].next - records_[k].pairs.first;
+  for (std::size_t k = 0; k < passes_begun_; ++k)
+    pairs += records_[k].next - records_[k].pairs.first;
   run_.report(2 * pairs);
 }
 
@@ -266,7 +269,8 @@ void engine::transfer(archive& file) {
     return scales.size() == problem_->values &&
            std::ranges::all_of(scales, [](double s) { return std::isnormal(s) && s > 0; });
   };
-  file.require(are_valid(scales_) && std::ranges::all_of(records_, are_valid, &pass_record::scales));
+  file.require(are_valid(scales_) &&
+               std::ranges::all_of(records_, are_valid, &pass_record::scales));
 }
 
 }  // namespace tally::detail

@@ -92,7 +92,7 @@ class engine {
 
   pass_record& record_for(const task& pass, range pairs);
   void run_slice(const task& pass, pass_record& record);
-  bool rescale(pass_record& record);
+  static bool rescale(pass_record& record);
   [[nodiscard]] slice_news news_since(clock::time_point start) const;
   slice_news merge(collective& call, slice_news mine, pass_totals* totals) const;
   void act_on(const slice_news& news);

@@ -11,17 +11,19 @@ void estimate::judge(const problem& p, std::size_t value, const scatter& spread,
   if (spread.total == 0) {
     note_flat(p, value);
   } else if (spread.rests_on_a_few()) {
-    doubts.push_back(fmt::format("{}a few samples decide the error, so it may be far too small: "
-                                 "the integrand has a sharp feature, or the integral diverges; {}",
-                                 p.label_of(value), remedy));
+    doubts.push_back(
+        fmt::format("{}a few samples decide the error, so it may be far too small: "
+                    "the integrand has a sharp feature, or the integral diverges; {}",
+                    p.label_of(value), remedy));
   }
 }
 
 void estimate::note_flat(const problem& p, std::size_t value) {
   is_flat = true;
-  notes.push_back(fmt::format("{}the samples showed no variation; if the integrand has a narrow "
-                              "feature, none found it: narrow the limits, or name it as a peak",
-                              p.label_of(value)));
+  notes.push_back(
+      fmt::format("{}the samples showed no variation; if the integrand has a narrow "
+                  "feature, none found it: narrow the limits, or name it as a peak",
+                  p.label_of(value)));
 }
 
 std::unique_ptr<estimator> make_estimator(method which, const problem& p) {

@@ -37,7 +37,9 @@ class gpu_array {
   stream_memory memory_;
 };
 
-std::uint32_t divide_up(std::uint32_t count, std::uint32_t unit) { return (count + unit - 1) / unit; }
+std::uint32_t divide_up(std::uint32_t count, std::uint32_t unit) {
+  return (count + unit - 1) / unit;
+}
 
 // A block pays to clear and publish its tables, so it takes a few turns as soon as each
 // multiprocessor has one. Beyond that, several waves of blocks even out the end of a launch.
@@ -75,7 +77,8 @@ void sample_on(gpu on, const problem& p, const task& pass, range pairs, pass_tot
   launch.count = static_cast<std::uint32_t>(pairs.size());
   launch.turns = turns_for(launch.count, p.f->values, call.multiprocessors());
   launch.totals = words.data();
-  p.f->on_gpu(call, static_cast<int>(divide_up(launch.count, launch.turns * block_threads)), launch);
+  p.f->on_gpu(call, static_cast<int>(divide_up(launch.count, launch.turns * block_threads)),
+              launch);
 
   std::vector<std::uint64_t> fetched(totals.words().size());
   words.fetch(fetched.data());

@@ -52,7 +52,9 @@ problem_identity::problem_identity(const problem& p, engine& sampling)
     const double spread = peaks.empty() ? 1 : power_of_two(-static_cast<int>(k / 4));
     for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
       const double centre =
-          peaks.empty() ? 0 : p.unit_coordinate(axis, peaks[static_cast<std::size_t>(k) % peaks.size()][axis]);
+          peaks.empty()
+              ? 0
+              : p.unit_coordinate(axis, peaks[static_cast<std::size_t>(k) % peaks.size()][axis]);
       const double u = std::min(centre * (1 - spread) + random.uniform() * spread, 1 - 0x1p-53);
       double weight = 1;
       points.push_back(on_axis(p.axes[axis], u, weight));

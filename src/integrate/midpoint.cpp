@@ -41,7 +41,8 @@ rule_error error_of(const double (&width)[3], const double (&mean)[3], double ro
     return {2 * std::abs(smooth), true};
   }
   // A jump gives errors of the first order, and a singularity a slower geometric series.
-  double bound = 4 * std::max(std::abs(implied(0, earlier, false)), std::abs(implied(1, later, false)));
+  double bound =
+      4 * std::max(std::abs(implied(0, earlier, false)), std::abs(implied(1, later, false)));
   if (std::abs(later) <= rounding) return {bound, true};
   const double shrinking = earlier / later;
   if (shrinking > 1.05) bound = std::max(bound, 2 * std::abs(later) / (shrinking - 1));
@@ -79,9 +80,10 @@ class midpoint final : public estimator {
     now.samples = samples_of(finest.steps);
     now.ready = rules_.size() == 3;
     if (finest.steps < trusted_steps) {
-      now.doubts.push_back(fmt::format("{} steps on each axis are too few to judge the error: take "
-                                       "more samples, or use sobol",
-                                       finest.steps));
+      now.doubts.push_back(
+          fmt::format("{} steps on each axis are too few to judge the error: take "
+                      "more samples, or use sobol",
+                      finest.steps));
     }
     for (std::size_t v = 0; v < p_->values; ++v) {
       now.values[v] = finest.means[v] * p_->volume;
@@ -89,15 +91,18 @@ class midpoint final : public estimator {
       const auto width = [&](std::size_t k) { return 1 / static_cast<double>(rules_[k].steps); };
       // In one dimension, neighbours' differences add up to the size of the terms.
       const auto span = static_cast<double>(p_->dimensions == 1 ? finest.steps : 1);
-      const double rounding = 0x1p-50 * std::abs(finest.means[v]) + finest.scatters[v].rounding(now.samples) * span;
-      const rule_error error = error_of({width(0), width(1), width(2)},
-                                        {rules_[0].means[v], rules_[1].means[v], finest.means[v]}, rounding);
+      const double rounding =
+          0x1p-50 * std::abs(finest.means[v]) + finest.scatters[v].rounding(now.samples) * span;
+      const rule_error error =
+          error_of({width(0), width(1), width(2)},
+                   {rules_[0].means[v], rules_[1].means[v], finest.means[v]}, rounding);
       now.errors[v] = std::max(error.bound, rounding) * std::abs(p_->volume);
       if (finest.scatters[v].total == 0 && error.bound <= rounding) now.note_flat(*p_, v);
       if (error.settles) continue;
-      now.doubts.push_back(fmt::format("{}finer steps do not settle the result: the integrand has "
-                                       "a sharp feature, or the integral diverges; try auto",
-                                       p_->label_of(v)));
+      now.doubts.push_back(
+          fmt::format("{}finer steps do not settle the result: the integrand has "
+                      "a sharp feature, or the integral diverges; try auto",
+                      p_->label_of(v)));
     }
     return now;
   }
@@ -107,8 +112,9 @@ class midpoint final : public estimator {
     file.require(rules_.size() <= 3);
     index_t coarser = 0;
     for (const rule& r : rules_) {
-      file.require(r.steps > std::exchange(coarser, r.steps) && samples_of(r.steps) <= most_samples &&
-                   r.means.size() == p_->values && r.scatters.size() == p_->values);
+      file.require(r.steps > std::exchange(coarser, r.steps) &&
+                   samples_of(r.steps) <= most_samples && r.means.size() == p_->values &&
+                   r.scatters.size() == p_->values);
     }
   }
 
@@ -138,7 +144,8 @@ class midpoint final : public estimator {
     constexpr index_t early_samples = index_t{1} << 16;
     index_t steps = most;
     for (int rules = 1; rules < 3 || samples_of(steps) > early_samples; ++rules) {
-      const index_t coarser = steps >= trusted_steps / 3 && most >= trusted_steps ? steps / 3 : steps - 1;
+      const index_t coarser =
+          steps >= trusted_steps / 3 && most >= trusted_steps ? steps / 3 : steps - 1;
       if (coarser <= last) break;
       steps = coarser;
     }

@@ -33,7 +33,8 @@ class monte_carlo final : public estimator {
       if (!odd_terms_.empty()) sum.add_partial(decode(odd_terms_[v]));
       now.values[v] = mean_of(sum, now.samples) * p_->volume;
       if (!now.ready) continue;
-      const double count = std::sqrt(2 * static_cast<double>(pairs_) * static_cast<double>(now.samples));
+      const double count =
+          std::sqrt(2 * static_cast<double>(pairs_) * static_cast<double>(now.samples));
       now.errors[v] = scatters_[v].total / count * std::abs(p_->volume);
       now.judge(*p_, v, scatters_[v], "take more samples, or use vegas");
     }

@@ -14,6 +14,8 @@ decltype(integrand::on_gpu) kernels_from_source(const std::string& /*source*/, i
   return [](const gpu_call&, int, const kernel_arguments&) { throw_no_gpu(); };
 }
 
-std::string compile_kernel(const std::string& /*source*/, sampler, int, int, int) { throw_no_gpu(); }
+std::string compile_kernel(const std::string& /*source*/, sampler, int, int, int) {
+  throw_no_gpu();
+}
 
 }  // namespace tally::detail

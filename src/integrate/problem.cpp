@@ -71,9 +71,10 @@ void check_options(const integration_options& options, std::size_t dimensions) {
     refuse(fmt::format("{} samples are too many: the most is 2^60", index_t{options.samples}));
   }
   if (options.method == method::adaptive && dimensions > 1) {
-    refuse(fmt::format("the adaptive method works in one dimension, and this integral has {}: "
-                       "choose auto, sobol or vegas",
-                       dimensions));
+    refuse(
+        fmt::format("the adaptive method works in one dimension, and this integral has {}: "
+                    "choose auto, sobol or vegas",
+                    dimensions));
   }
   if (!options.peaks.empty() && options.method != method::automatic &&
       options.method != method::vegas) {
@@ -95,9 +96,10 @@ void check_peaks(const std::vector<std::vector<double>>& peaks,
     for (std::size_t axis = 0; axis < peak.size(); ++axis) {
       const auto [lower, upper] = limits[axis];
       if (std::isfinite(peak[axis]) && peak[axis] >= lower && peak[axis] <= upper) continue;
-      refuse(fmt::format("peak {} lies outside the box: its coordinate {} is {}, and must be a "
-                         "finite number from {} to {}",
-                         k + 1, axis + 1, peak[axis], lower, upper));
+      refuse(
+          fmt::format("peak {} lies outside the box: its coordinate {} is {}, and must be a "
+                      "finite number from {} to {}",
+                      k + 1, axis + 1, peak[axis], lower, upper));
     }
     if (std::ranges::count(peaks, peak) > 1) {
       refuse(fmt::format("peak {} is given twice: give each once", k + 1));
@@ -135,8 +137,9 @@ problem::problem(const integrand& function, const std::vector<axis_limits>& give
   if (volume != 0) {
     volume = std::ldexp(volume, exponent);
     if (!std::isnormal(volume)) {
-      refuse("the volume of the box is out of a double's range: rescale the variables, or write a "
-             "far limit as infinite");
+      refuse(
+          "the volume of the box is out of a double's range: rescale the variables, or write a "
+          "far limit as infinite");
     }
   }
   check_peaks(given_options.peaks, limits);
@@ -165,6 +168,11 @@ double problem::unit_coordinate(std::size_t axis, double x) const {
   return map.kind == axis_kind::finite ? std::min(along, 1.0) : 1 - 1 / (1 + along);
 }
 
+index_t problem::budget() const {
+  if (options->samples > 0) return options->samples;
+  return has_tolerance() ? 10'000'000'000 : 10'000'000;
+}
+
 std::string problem::label_of(std::size_t value) const {
   return values > 1 ? fmt::format("value {}: ", value + 1) : "";
 }
@@ -178,7 +186,8 @@ void problem::throw_not_finite(std::span<const double> x,
       where += fmt::format("{}{} = {}", axis > 0 ? ", " : "", f->names[axis], x[axis]);
     }
   }
-  const auto bad = std::ranges::find_if_not(values_there, [](double y) { return std::isfinite(y); });
+  const auto bad =
+      std::ranges::find_if_not(values_there, [](double y) { return std::isfinite(y); });
   if (bad == values_there.end()) {
     throw exception(failure::not_finite,
                     fmt::format("the integrand at {} is too large to add up: scale it down, or "

@@ -16,6 +16,8 @@ struct problem {
   // The inverse of an axis's map.
   [[nodiscard]] double unit_coordinate(std::size_t axis, double x) const;
   [[nodiscard]] bool has_tolerance() const { return options->rtol > 0 || options->atol > 0; }
+  // The most samples for one trial.
+  [[nodiscard]] index_t budget() const;
   // "value 2: ", or nothing if there is only one.
   [[nodiscard]] std::string label_of(std::size_t value) const;
 

@@ -1,4 +1,4 @@
-// A whole run: the choice of a method, its trials, and its checkpoint.
+// A whole run: its trials, its history and its checkpoint.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,42 +6,13 @@
 #include "core/default_float_mode.hpp"
 #include "integrate/checkpoint_file.hpp"
 #include "integrate/identity.hpp"
+#include "integrate/method_choice.hpp"
 #include "integrate/verdict.hpp"
 
 namespace tally::detail {
 namespace {
 
 using result = integral<std::vector<double>>;
-
-index_t budget_of(const problem& p) {
-  if (p.options->samples > 0) return p.options->samples;
-  return p.has_tolerance() ? 10'000'000'000 : 10'000'000;
-}
-
-// The samples that `automatic` gives to each of Sobol and VEGAS, or zero if a budget is too small.
-index_t pilot_budget_of(const problem& p) {
-  constexpr index_t usual = index_t{1} << 16;
-  const index_t budget = budget_of(p);
-  const index_t wanted = p.has_tolerance() ? usual : std::clamp(budget / 64, usual, 16 * usual);
-  return budget / 8 >= 2048 ? std::min(wanted, budget / 8) : 0;
-}
-
-// It stays `automatic` if pilots must decide.
-method first_choice(const problem& p) {
-  if (p.options->method != method::automatic) return p.options->method;
-  if (!p.options->peaks.empty()) return method::vegas;
-  if (p.dimensions == 1) return method::adaptive;
-  return pilot_budget_of(p) > 0 ? method::automatic : method::sobol;
-}
-
-// Sobol's error falls faster than VEGAS's, so it wins unless it is well behind.
-method choice_after(const estimate& sobol, const estimate& vegas) {
-  if (!sobol.doubts.empty() || (sobol.is_flat && !vegas.is_flat)) return method::vegas;
-  for (std::size_t v = 0; v < sobol.errors.size(); ++v) {
-    if (sobol.errors[v] > 2 * vegas.errors[v]) return method::vegas;
-  }
-  return method::sobol;
-}
 
 void transfer_history(archive& file, std::vector<iteration>& history, std::size_t values) {
   std::uint64_t size = history.size();
@@ -64,8 +35,7 @@ class run {
         options_(p.options),
         sampling_(members, name, on, p,
                   {[this] { save(); }, [this](index_t samples) { report(samples); }}),
-        method_(first_choice(p)),
-        pilot_budget_(pilot_budget_of(p)),
+        choice_(p),
         latest_(as_iteration(estimate(p.values), 0)) {}
 
   result complete() {
@@ -73,7 +43,7 @@ class run {
     const bool resumed = !options_->checkpoint.empty() && open_checkpoint();
     std::string stop;
     try {
-      if (method_ == method::automatic) choose_method();
+      choice_.decide(sampling_, [this](const iteration& entry) { end_iteration(entry); });
       for (trial_ = 0; trial_ < distinct_trials(); ++trial_) run_trial();
       save();
     } catch (const stopped_early& early) {
@@ -87,58 +57,33 @@ class run {
  private:
   // Only random methods differ from one trial to the next.
   [[nodiscard]] std::size_t distinct_trials() const {
-    const bool is_random = method_ != method::adaptive && method_ != method::midpoint;
+    const bool is_random =
+        choice_.chosen() != method::adaptive && choice_.chosen() != method::midpoint;
     return is_random ? static_cast<std::size_t>(options_->trials) : 1;
   }
 
-  [[nodiscard]] std::unique_ptr<estimator> make_pilot(std::size_t k) const {
-    const integration_options usual;
-    return k == 0 ? make_sobol(*p_) : make_vegas(*p_, usual.iterations, usual.warmup);
-  }
-
-  void choose_method() {
-    // The pilots have streams of their own, so the choice cannot bias the result.
-    const plan goal{pilot_budget_, false, UINT32_MAX};
-    if (pilots_.empty()) pilots_.push_back(make_pilot(0));
-    while (true) {
-      const index_t before = pilots_.size() == 2 ? pilots_[0]->assess().samples : 0;
-      while (pilots_.back()->advance(sampling_, goal)) {
-        estimate now = assess(*p_, *pilots_.back());
-        now.warmup = true;
-        end_iteration(as_iteration(now, before));
-        sampling_.pause();
-      }
-      if (pilots_.size() == 2) break;
-      pilots_.push_back(make_pilot(1));
-    }
-    const estimate sobol = pilots_[0]->assess();
-    const estimate vegas = pilots_[1]->assess();
-    method_ = choice_after(sobol, vegas);
-    pilot_samples_ = sobol.samples + vegas.samples;
-    pilots_.clear();
-  }
-
   void run_trial() {
-    if (trial_ == trials_.size()) trials_.push_back(make_estimator(method_, *p_));
+    if (trial_ == trials_.size()) trials_.push_back(make_estimator(choice_.chosen(), *p_));
     estimator& trial = *trials_[trial_];
-    const plan goal{std::max<index_t>(budget_of(*p_) - pilot_samples_, 0), p_->has_tolerance(),
+    const plan goal{std::max<index_t>(p_->budget() - choice_.samples(), 0), p_->has_tolerance(),
                     static_cast<index_t>(trial_)};
     estimate now = assess(*p_, trial);
     bool advanced = false;
-    while (!may_end(*p_, method_, now)) {
+    while (!may_end(*p_, choice_.chosen(), now)) {
       watch(now);
       // Methods that sample pause after every slice.
-      if (advanced && method_ == method::adaptive) sampling_.pause();
+      if (advanced && choice_.chosen() == method::adaptive) sampling_.pause();
       if (!trial.advance(sampling_, goal)) break;
       advanced = true;
       now = assess(*p_, trial);
-      end_iteration(as_iteration(now, pilot_samples_));
+      end_iteration(as_iteration(now, choice_.samples()));
     }
     if (distinct_trials() == 1) return;
     ended_.push_back(now);
     estimate all = mean_of_trials(*p_, ended_);
     all.samples = now.samples;
-    record(as_iteration(all, trial_history_.empty() ? pilot_samples_ : trial_history_.back().samples),
+    record(as_iteration(all,
+                        trial_history_.empty() ? choice_.samples() : trial_history_.back().samples),
            trial_history_, advanced);
   }
 
@@ -158,17 +103,18 @@ class run {
 
   // Guesses the samples that this trial will take, as if errors fell by their root.
   void watch(const estimate& now) {
-    if (now.samples > 0) latest_ = as_iteration(now, pilot_samples_);
+    if (now.samples > 0) latest_ = as_iteration(now, choice_.samples());
     const double distance = p_->has_tolerance() ? distance_to_tolerance(*p_, now) : HUGE_VAL;
     const double needed = static_cast<double>(now.samples + 1) * std::max(distance * distance, 1.0);
-    expected_samples_ = std::min(static_cast<double>(budget_of(*p_)), needed);
-    trial_samples_ = pilot_samples_ + now.samples;
+    expected_samples_ = std::min(static_cast<double>(p_->budget()), needed);
+    trial_samples_ = choice_.samples() + now.samples;
   }
 
   void report(index_t samples_in_iteration) {
     sampling_.together([&] {
       if (!options_->on_progress) return;
-      const double own = static_cast<double>(trial_samples_ + samples_in_iteration) / expected_samples_;
+      const double own =
+          static_cast<double>(trial_samples_ + samples_in_iteration) / expected_samples_;
       options_->on_progress((static_cast<double>(trial_) + std::min(own, 1.0)) /
                                 static_cast<double>(distinct_trials()),
                             latest_);
@@ -179,7 +125,7 @@ class run {
     result zero;
     zero.value = zero.error = std::vector<double>(p_->values);
     zero.converged = true;
-    zero.method = method_ == method::automatic ? method::sobol : method_;
+    zero.method = choice_.is_open() ? method::sobol : choice_.chosen();
     zero.trials.assign(static_cast<std::size_t>(options_->trials), zero.value);
     return zero;
   }
@@ -192,7 +138,7 @@ class run {
     }
     if (trials.empty()) {
       estimate& pilot = trials.emplace_back(p_->values);
-      pilot.samples = std::max<index_t>(latest_.samples - pilot_samples_, 0);
+      pilot.samples = std::max<index_t>(latest_.samples - choice_.samples(), 0);
       pilot.values = latest_.values;
       pilot.errors = latest_.errors;
     }
@@ -200,14 +146,14 @@ class run {
     result all;
     all.value = mean.values;
     all.error = mean.errors;
-    all.samples = pilot_samples_ + mean.samples;
+    all.samples = choice_.samples() + mean.samples;
     all.chi2_per_dof = mean.chi2_per_dof;
     all.history = distinct_trials() == 1 ? history_ : trial_history_;
-    all.method = method_;
+    all.method = choice_.chosen();
     all.stopped = !stop.empty();
     std::string shortfall = stop;
     for (const estimate& trial : trials) {
-      if (shortfall.empty()) shortfall = shortfall_of(*p_, trial, budget_of(*p_));
+      if (shortfall.empty()) shortfall = shortfall_of(*p_, trial, p_->budget());
       all.trials.push_back(trial.values);
     }
     if (!shortfall.empty()) all.warnings.push_back(shortfall);
@@ -216,8 +162,9 @@ class run {
     all.warnings.insert(all.warnings.end(), mean.notes.begin(), mean.notes.end());
     if (distinct_trials() < static_cast<std::size_t>(options_->trials)) {
       all.trials.resize(static_cast<std::size_t>(options_->trials), all.value);
-      all.warnings.push_back(fmt::format("the {} method is not random, so its trials are all the same",
-                                         name_of(method_)));
+      all.warnings.push_back(
+          fmt::format("the {} method is not random, so its trials are all the same",
+                      name_of(choice_.chosen())));
     }
     return all;
   }
@@ -244,7 +191,8 @@ class run {
       problem_identity saved;
       file(saved);
       if (const std::string other = identity_.difference_from(saved); !other.empty()) {
-        refuse_checkpoint(options_->checkpoint, "it is another problem's, and differs in its " + other);
+        refuse_checkpoint(options_->checkpoint,
+                          "it is another problem's, and differs in its " + other);
       }
       transfer(file);
       file.require(file.at_end());
@@ -267,22 +215,10 @@ class run {
   }
 
   void transfer(archive& file) {
-    auto chosen = static_cast<std::uint8_t>(method_);
-    std::uint64_t pilots = pilots_.size();
     std::uint64_t trials = trials_.size();
-    file(chosen, pilot_budget_, pilot_samples_, pilots, trials);
-    const bool had_choice = options_->method == method::automatic && p_->dimensions > 1 && options_->peaks.empty();
-    const method saved{chosen};
-    file.require(saved == method_ || (had_choice && (saved == method::automatic || saved == method::sobol || saved == method::vegas)));
-    method_ = saved;
-    const bool is_open = method_ == method::automatic;
-    file.require(pilots <= (is_open ? 2 : 0) && trials <= (is_open ? 0 : distinct_trials()));
-    constexpr index_t most_in_pilots = index_t{1} << 21;
-    file.require(pilot_budget_ >= 0 && pilot_budget_ <= most_in_pilots && pilot_samples_ >= 0 &&
-                 pilot_samples_ <= most_in_pilots);
-    while (pilots_.size() < pilots) pilots_.push_back(make_pilot(pilots_.size()));
-    while (trials_.size() < trials) trials_.push_back(make_estimator(method_, *p_));
-    for (const auto& pilot : pilots_) pilot->transfer(file);
+    file(choice_, trials);
+    file.require(trials <= (choice_.is_open() ? 0 : distinct_trials()));
+    while (trials_.size() < trials) trials_.push_back(make_estimator(choice_.chosen(), *p_));
     for (const auto& trial : trials_) trial->transfer(file);
     transfer_history(file, history_, p_->values);
     sampling_.transfer(file);
@@ -296,10 +232,7 @@ class run {
   problem_identity identity_;
 
   // What a checkpoint holds.
-  method method_;
-  index_t pilot_budget_;
-  index_t pilot_samples_ = 0;
-  std::vector<std::unique_ptr<estimator>> pilots_;
+  method_choice choice_;
   std::vector<std::unique_ptr<estimator>> trials_;
   std::vector<iteration> history_;
 
@@ -318,11 +251,11 @@ result integrate_erased(const team& members, any on, const integrand& f,
                         const integration_options& options) {
   const default_float_mode mode;
   const std::string name = describe_call(f, limits, options);
-  std::optional<problem> p;
+  std::unique_ptr<problem> p;
   collective call(members, name);
-  call.attempt([&] { p.emplace(f, limits, options); });
+  call.attempt([&] { p = std::make_unique<problem>(f, limits, options); });
   call.agree();
-  return run(members, name, on, p.value()).complete();
+  return run(members, name, on, *p).complete();
 }
 
 }  // namespace tally::detail

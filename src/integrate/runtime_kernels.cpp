@@ -18,7 +18,8 @@ namespace tally::detail {
 namespace {
 
 class nvrtc_library {
-  // Beside the linker's own places, where this CUDA was when tally was built, and where it usually is.
+  // Beside the linker's own places, where this CUDA was when tally was built, and where it usually
+  // is.
   static void* load() {
     const std::string name = fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000);
     for (const char* folder : {"", TALLY_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"}) {
@@ -83,6 +84,7 @@ const nvrtc_library& nvrtc() {
 constexpr const char* standard_names = R"(#pragma once
 namespace std {
 using size_t = decltype(sizeof(0));
+using ptrdiff_t = long;
 using uint8_t = unsigned char;
 using int32_t = int;
 using uint32_t = unsigned;
@@ -186,11 +188,12 @@ std::string compile_kernel(const std::string& source, sampler kind, int dimensio
   std::vector<int> known(static_cast<std::size_t>(count));
   library.check(library.architectures(known.data()));
   int nearest = known.front();
-  for (const int one : known) nearest = one <= compute_capability ? std::max(nearest, one) : nearest;
+  for (const int one : known)
+    nearest = one <= compute_capability ? std::max(nearest, one) : nearest;
   const bool is_known = nearest == compute_capability;
   const std::string target = fmt::format("-arch={}_{}", is_known ? "sm" : "compute", nearest);
-  const char* const flags[] = {target.c_str(), "-std=c++20", "--fmad=false", "--device-int128",
-                               "-default-device", "-D__extension__="};
+  const char* const flags[] = {target.c_str(),    "-std=c++20",      "--fmad=false",
+                               "--device-int128", "-default-device", "-D__extension__="};
   const nvrtcResult status = library.compile(program, std::size(flags), flags);
   std::string log = library.text_of(program, library.log_size, library.log);
   std::ranges::replace(log, '\n', ' ');

@@ -71,8 +71,8 @@ class sobol final : public estimator {
     auto sum = sums.begin();
     for (index_t replicate = 0; replicate < replicates; ++replicate) {
       task pass = p_->task_for(sampler::sobol, step_of(goal, replicate));
-      const std::vector<std::uint64_t> directions =
-          scrambled_directions(*p_, pass.step, std::countr_zero(static_cast<std::uint64_t>(points)));
+      const std::vector<std::uint64_t> directions = scrambled_directions(
+          *p_, pass.step, std::countr_zero(static_cast<std::uint64_t>(points)));
       pass.directions = directions.data();
       const pass_result result = sampling.sample(pass, {points_ / 2, points / 2});
       for (std::size_t v = 0; v < p_->values; ++v) {
@@ -103,8 +103,9 @@ class sobol final : public estimator {
       // Student's t over the normal quantile, so that two errors cover as much as they should.
       const double widening = 1 + 1.36 / degrees;
       now.values[v] = mean * p_->volume;
-      now.errors[v] =
-          std::max(deviation / std::sqrt(degrees * (degrees + 1)) * widening, scatters_[v].rounding(now.samples)) * std::abs(p_->volume);
+      now.errors[v] = std::max(deviation / std::sqrt(degrees * (degrees + 1)) * widening,
+                               scatters_[v].rounding(now.samples)) *
+                      std::abs(p_->volume);
       now.judge(*p_, v, scatters_[v], "take more samples, or use vegas");
     }
     return now;

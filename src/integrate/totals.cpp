@@ -77,7 +77,8 @@ void pass_totals::carry() {
   for (int which = 0; which < 2 * layout_.values; ++which) {
     const std::span<std::uint64_t> digits = limbs(which);
     for (std::size_t k = 0; k + 1 < digits.size(); ++k) {
-      digits[k + 1] += static_cast<std::uint64_t>(static_cast<std::int64_t>(digits[k]) >> digit_bits);
+      digits[k + 1] +=
+          static_cast<std::uint64_t>(static_cast<std::int64_t>(digits[k]) >> digit_bits);
       digits[k] &= digit_mask;
     }
   }

@@ -9,7 +9,7 @@ namespace tally::detail {
 namespace {
 
 void add_distinct(std::vector<std::string>& all, const std::vector<std::string>& more) {
-  constexpr std::size_t most = 2 * most_values;
+  constexpr std::size_t most = std::size_t{2} * most_values;
   for (const std::string& line : more) {
     if (all.size() < most && std::ranges::find(all, line) == all.end()) all.push_back(line);
   }
@@ -22,8 +22,9 @@ estimate assess(const problem& p, const estimator& trial) {
   for (std::size_t v = 0; v < p.values; ++v) {
     if (!std::isfinite(now.values[v])) {
       throw exception(failure::not_finite,
-                      p.label_of(v) + "the integral is too large for a double: scale the integrand "
-                                      "down, or check that the integral exists");
+                      p.label_of(v) +
+                          "the integral is too large for a double: scale the integrand "
+                          "down, or check that the integral exists");
     }
     now.errors[v] = std::max(now.errors[v], 0x1p-51 * std::abs(now.values[v]));
   }
@@ -50,7 +51,12 @@ bool may_end(const problem& p, method which, const estimate& now) {
 }
 
 iteration as_iteration(const estimate& now, index_t samples_before) {
-  return {samples_before + now.samples, now.values[0], now.errors[0], now.values, now.errors, now.warmup};
+  return {samples_before + now.samples,
+          now.values[0],
+          now.errors[0],
+          now.values,
+          now.errors,
+          now.warmup};
 }
 
 estimate mean_of_trials(const problem& p, std::span<const estimate> trials) {
@@ -58,7 +64,6 @@ estimate mean_of_trials(const problem& p, std::span<const estimate> trials) {
   estimate all(p.values);
   for (const estimate& trial : trials) {
     all.samples = std::max(all.samples, trial.samples);
-    add_distinct(all.doubts, trial.doubts);
     add_distinct(all.notes, trial.notes);
   }
   const auto count = static_cast<double>(trials.size());
@@ -76,13 +81,25 @@ estimate mean_of_trials(const problem& p, std::span<const estimate> trials) {
       deviation = root_of_squares(deviation, trial.values[v] - all.values[v]);
     }
     if (deviation == 0) continue;
-    const double chi2 = (deviation / all.errors[v]) * (deviation / all.errors[v]) / (count * (count - 1));
+    const double chi2 =
+        (deviation / all.errors[v]) * (deviation / all.errors[v]) / (count * (count - 1));
     all.chi2_per_dof = std::max(all.chi2_per_dof, chi2);
     if (chi2 <= unlikely_chi2(trials.size() - 1)) continue;
     all.errors[v] = deviation / std::sqrt(count * (count - 1));
-    all.doubts.push_back(fmt::format("{}the trials disagree by more than their errors (chi^2 per "
-                                     "degree of freedom is {:.3g}): take more samples",
-                                     p.label_of(v), chi2));
+    all.doubts.push_back(
+        fmt::format("{}the trials disagree by more than their errors (chi^2 per "
+                    "degree of freedom is {:.3g}): take more samples",
+                    p.label_of(v), chi2));
+  }
+  // Of many trials a few are doubted by chance. That matters if one of those decides the error.
+  const auto doubted =
+      std::ranges::count_if(trials, [](const estimate& t) { return !t.doubts.empty(); });
+  for (const estimate& trial : trials) {
+    const auto is_large = [&](double own, double of_mean) { return 3 * own >= count * of_mean; };
+    if (5 * doubted >= std::ssize(trials) ||
+        !std::ranges::equal(trial.errors, all.errors, std::not_fn(is_large))) {
+      add_distinct(all.doubts, trial.doubts);
+    }
   }
   return all;
 }
@@ -97,7 +114,8 @@ std::string shortfall_of(const problem& p, const estimate& last, index_t budget)
       "it did not converge, and the error is {:.3g} times the tolerance: {}", distance,
       !last.obstacle.empty()
           ? last.obstacle
-          : fmt::format("allow more than {} samples, or give atol for an integral near zero", budget));
+          : fmt::format("allow more than {} samples, or give atol for an integral near zero",
+                        budget));
 }
 
 }  // namespace tally::detail

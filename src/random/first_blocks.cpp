@@ -22,7 +22,8 @@ void draw_one_by_one(std::uint64_t seed, index_t first, index_t step, int length
 
 #if HWY_TARGET == HWY_SCALAR
 
-void draw(std::uint64_t seed, index_t first, index_t step, int length, first_blocks& blocks, std::uint32_t skipped) {
+void draw(std::uint64_t seed, index_t first, index_t step, int length, first_blocks& blocks,
+          std::uint32_t skipped) {
   draw_one_by_one(seed, first, step, length, blocks, skipped);
 }
 
@@ -74,10 +75,8 @@ HWY_FLATTEN void draw(std::uint64_t seed, index_t first, index_t step, int lengt
   };
   word_vector numbers = hn::Iota(words(), counter.w2);
   for (int slot = 0; slot < length; slot += lanes) {
-    philox_block<alternate_streams> x{all(skipped),
-                                      all(counter.w1),
-                                      {numbers, hn::Reverse2(words(), numbers)},
-                                      all(counter.w3)};
+    philox_block<alternate_streams> x{
+        all(skipped), all(counter.w1), {numbers, hn::Reverse2(words(), numbers)}, all(counter.w3)};
     philox<vector_lanes>(x, stream.key());
     store(x.w0, &blocks.word[0][slot]);
     store(x.w1, &blocks.word[1][slot]);

@@ -12,10 +12,12 @@ using testing::Contains;
 using testing::HasSubstr;
 
 // It converges, within its error, and that error is at most `most`.
-#define EXPECT_INTEGRAL(expression, lower, upper, exact, most)                                  \
-  expect_integral(#expression, [](double x) -> double { return expression; }, lower, upper, exact, most)
+#define EXPECT_INTEGRAL(expression, lower, upper, exact, most) \
+  expect_integral(                                             \
+      #expression, [](double x) -> double { return expression; }, lower, upper, exact, most)
 
-void expect_integral(const char* name, double (*f)(double), double lower, double upper, double exact, double most) {
+void expect_integral(const char* name, double (*f)(double), double lower, double upper,
+                     double exact, double most) {
   const integral<double> found = on_a_line(f, lower, upper);
   EXPECT_EQ(found.method, method::adaptive);
   EXPECT_TRUE(found.converged) << name;
@@ -82,7 +84,8 @@ TEST(adaptive, is_honest_at_a_loose_tolerance) {
 TEST(adaptive, says_where_an_integral_diverges) {
   const auto expect_warning = [](const integral<double>& found, const std::string& place) {
     EXPECT_FALSE(found.converged);
-    EXPECT_THAT(found.warnings, Contains(HasSubstr("near " + place + ": the integral may diverge")));
+    EXPECT_THAT(found.warnings,
+                Contains(HasSubstr("near " + place + ": the integral may diverge")));
   };
   expect_warning(on_a_line([](double x) { return 1 / x; }, 0, 1), "0");
   expect_warning(on_a_line([](double x) { return 1 / x; }, 1, infinity, {.rtol = 1e-2}), "inf");
@@ -101,7 +104,9 @@ TEST(adaptive, says_when_rounding_or_the_budget_stops_it) {
 }
 
 TEST(adaptive, refines_for_each_value) {
-  const auto both = [](const point<1>& x) { return values(1e60 * std::log(x[0]), std::abs(x[0] - 0.3)); };
+  const auto both = [](const point<1>& x) {
+    return values(1e60 * std::log(x[0]), std::abs(x[0] - 0.3));
+  };
   const auto found = integrate(cpu{}, both, box<1>{{0}, {1}});
   EXPECT_NEAR(found.value[0], -1e60, 1e46);
   EXPECT_NEAR(found.value[1], 0.29, 1e-14);

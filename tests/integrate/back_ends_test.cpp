@@ -1,8 +1,9 @@
 // Integrals on every instruction set, on several threads and on the GPU.
+#include "support/back_ends.hpp"
+
 #include <cmath>
 
 #include "random/reference.hpp"
-#include "support/back_ends.hpp"
 #include "support/oracle.hpp"
 
 namespace tally::test {
@@ -50,7 +51,8 @@ point<3> sample(std::uint64_t seed, index_t number, index_t trial = 0) {
   const auto swapped = static_cast<std::size_t>(number % 2);
   point<3> x{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::uint64_t bits = std::uint64_t{words[2 * axis + 1 - swapped]} << 32 | words[2 * axis + swapped];
+    const std::uint64_t bits =
+        std::uint64_t{words[2 * axis + 1 - swapped]} << 32 | words[2 * axis + swapped];
     x.coordinates[axis] = std::ldexp(static_cast<double>(bits >> 12) + 0.5, -52);
   }
   return x;
@@ -63,9 +65,11 @@ TALLY_TEST(integrals, monte_carlo_is_the_exact_mean_of_its_pairs) {
   for (const index_t trial : {0, 1}) {
     std::vector<double> pairs;
     for (index_t k = 0; k < samples; k += 2) {
-      pairs.push_back(two_values()(sample(9, k, trial)).get<1>() + two_values()(sample(9, k + 1, trial)).get<1>());
+      pairs.push_back(two_values()(sample(9, k, trial)).get<1>() +
+                      two_values()(sample(9, k + 1, trial)).get<1>());
     }
-    EXPECT_TRUE(same_bits(found.trials[static_cast<std::size_t>(trial)][1], true_sum(pairs) / samples));
+    EXPECT_TRUE(
+        same_bits(found.trials[static_cast<std::size_t>(trial)][1], true_sum(pairs) / samples));
   }
 }
 
@@ -78,7 +82,8 @@ TALLY_TEST(integrals, an_odd_count_takes_half_a_pair) {
 
 TALLY_TEST(integrals, the_midpoint_rule_has_its_known_error) {
   for (const double steps : {100.0, 1001.0}) {
-    const auto found = integrate(on, power{2}, box<1>{{0}, {1}}, {.method = method::midpoint, .samples = steps});
+    const auto found =
+        integrate(on, power{2}, box<1>{{0}, {1}}, {.method = method::midpoint, .samples = steps});
     const double error = 1 / (12 * steps * steps);
     EXPECT_NEAR(found.value, 1.0 / 3 - error, 1e-15);
     EXPECT_NEAR(found.error, 2 * error, 1e-6 * error);
@@ -91,7 +96,8 @@ TALLY_TEST(integrals, a_nan_names_the_first_point_that_gave_it) {
   while (sample(1, first)[0] <= edge) ++first;
   ASSERT_GT(first, 256);
   try {
-    static_cast<void>(integrate(on, two_values{1, edge}, cube, {.method = method::mc, .samples = 1e5}));
+    static_cast<void>(
+        integrate(on, two_values{1, edge}, cube, {.method = method::mc, .samples = 1e5}));
     FAIL() << "no exception";
   } catch (const exception& error) {
     const std::string message = error.what();
@@ -103,7 +109,8 @@ TALLY_TEST(integrals, a_nan_names_the_first_point_that_gave_it) {
 
 TALLY_TEST(integrals, values_of_any_size_keep_their_own_accuracy) {
   const double bump = std::sqrt(std::acos(-1.0)) / 2 * std::erf(1);
-  const double exact[] = {(1 - std::exp(-1)) / 2 * (bump - std::exp(-1)) / 2 * bump, bump * bump * bump};
+  const double exact[] = {(1 - std::exp(-1)) / 2 * (bump - std::exp(-1)) / 2 * bump,
+                          bump * bump * bump};
   for (const method m : sampling_methods) {
     for (const double scale : {1e60, 1e290, 1e-290}) {
       const auto found = integrate(on, two_values{scale}, cube, {.method = m, .samples = 8000});
@@ -118,7 +125,7 @@ TALLY_TEST(integrals, values_of_any_size_keep_their_own_accuracy) {
 template <class F, int Dimensions>
 auto expect_bits_of_one_thread(any on, const F& f, const box<Dimensions>& limits,
                                const integration_options& options) {
-  const auto found = integrate(on, f, limits, options);
+  auto found = integrate(on, f, limits, options);
   const std::string unit = vector_unit();
   use_vector_unit(vector_units().front());
   const auto expected = integrate(any(cpu{1}), f, limits, options);
@@ -133,15 +140,17 @@ TALLY_TEST(integrals, over_infinite_limits_have_the_same_bits) {
   const box<3> limits{{0, -infinity, 0}, {infinity, infinity, -infinity}};
   const double pi = std::acos(-1.0);
   for (const method m : sampling_methods) {
-    const auto found = expect_bits_of_one_thread(on, two_values{}, limits, {.method = m, .samples = 30'001});
+    const auto found =
+        expect_bits_of_one_thread(on, two_values{}, limits, {.method = m, .samples = 30'001});
     EXPECT_NEAR(found.value[0], -pi / 8, 4 * found.error[0]) << name_of(m);
     EXPECT_NEAR(found.value[1], -pi * std::sqrt(pi) / 4, 4 * found.error[1]) << name_of(m);
   }
 }
 
 TALLY_TEST(integrals, with_peaks_have_the_same_bits) {
-  const auto found = expect_bits_of_one_thread(on, two_values{}, box<3>{{-9, -9, -9}, {9, 9, 9}},
-                                               {.samples = 40'000, .peaks = {{0, 0, 0}, {1, 1, 0}}});
+  const auto found =
+      expect_bits_of_one_thread(on, two_values{}, box<3>{{-9, -9, -9}, {9, 9, 9}},
+                                {.samples = 40'000, .peaks = {{0, 0, 0}, {1, 1, 0}}});
   EXPECT_NEAR(found.value[1], std::pow(std::acos(-1.0), 1.5), 4 * found.error[1]);
 }
 
@@ -154,7 +163,8 @@ TALLY_TEST(integrals, in_64_dimensions_have_the_same_bits) {
   box<64> limits{};
   for (int axis = 0; axis < 64; ++axis) limits.upper[axis] = 1;
   for (const method m : {method::mc, method::sobol, method::vegas}) {
-    const auto found = expect_bits_of_one_thread(on, wide{}, limits, {.method = m, .samples = 6000});
+    const auto found =
+        expect_bits_of_one_thread(on, wide{}, limits, {.method = m, .samples = 6000});
     EXPECT_NEAR(found.value, 1, 4 * found.error) << name_of(m);
     EXPECT_LT(found.error, 0.05) << name_of(m);
   }
@@ -166,8 +176,10 @@ class gpu_integrals : public needs_gpu {};
 TALLY_GPU_TEST(gpu_integrals, of_long_runs_have_the_bits_of_the_cpu) {
   for (const method m : sampling_methods) {
     const integration_options options{.method = m, .samples = 700'000'001};
-    const auto found = integrate(any(gpu{}), two_values{}, box<3>{{0, -30, 0}, {30, 30, 1}}, options);
-    const auto expected = integrate(any(cpu{}), two_values{}, box<3>{{0, -30, 0}, {30, 30, 1}}, options);
+    const auto found =
+        integrate(any(gpu{}), two_values{}, box<3>{{0, -30, 0}, {30, 30, 1}}, options);
+    const auto expected =
+        integrate(any(cpu{}), two_values{}, box<3>{{0, -30, 0}, {30, 30, 1}}, options);
     EXPECT_EQ(found.value, expected.value) << name_of(m);
     EXPECT_EQ(found.error, expected.error) << name_of(m);
   }
@@ -176,7 +188,8 @@ TALLY_GPU_TEST(gpu_integrals, of_long_runs_have_the_bits_of_the_cpu) {
 TALLY_GPU_TEST(gpu_integrals, take_a_lambda_and_long_counts) {
   const auto f = TALLY_LAMBDA((const point<2>& x) { return x[0] * x[1] * x[1]; });
   for (const method m : sampling_methods) {
-    const auto found = integrate(gpu{}, f, box<2>{.lower = {0, 0}, .upper = {1, 1}}, {.method = m, .samples = 2e11});
+    const auto found = integrate(any(gpu{}), f, box<2>{.lower = {0, 0}, .upper = {1, 1}},
+                                 {.method = m, .samples = 2e11});
     EXPECT_NEAR(found.value, 1.0 / 6, 4 * found.error) << name_of(m);
     EXPECT_LT(found.error, 1e-6) << name_of(m);
     EXPECT_GT(found.samples, 1.9e11) << name_of(m);

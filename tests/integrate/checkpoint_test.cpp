@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <map>
 
 #include "integrate/on_a_line.hpp"
 #include "integrate/stored_run.hpp"
@@ -44,7 +45,8 @@ integral<std::array<double, 2>> in_many_calls(integration_options options, int& 
   for (calls = 1;; ++calls) {
     int slices = 0;
     options.on_progress = [&](double, const iteration&) {
-      if (++slices == 2 + calls / 4) static_cast<void>(std::raise(calls % 2 == 0 ? SIGTERM : SIGINT));
+      if (++slices == 2 + calls / 4)
+        static_cast<void>(std::raise(calls % 2 == 0 ? SIGTERM : SIGINT));
     };
     auto found = stored_run(options);
     EXPECT_EQ(found.resumed, calls > 1);
@@ -72,9 +74,11 @@ TEST_F(checkpoints, give_the_bits_of_an_unbroken_run_after_many_stops) {
 }
 
 TEST_F(checkpoints, go_on_to_a_tighter_tolerance) {
-  for (const method m : stored_methods) {
+  const std::map<method, double> tolerances = {{method::automatic, 2e-5}, {method::adaptive, 1e-10},
+                                               {method::midpoint, 1e-7},  {method::mc, 5e-3},
+                                               {method::sobol, 2e-5},     {method::vegas, 2e-5}};
+  for (const auto& [m, tight] : tolerances) {
     files::remove(path);
-    const double tight = m == method::adaptive ? 1e-10 : (m == method::mc ? 5e-3 : (m == method::midpoint ? 1e-7 : 2e-5));
     const auto first = stored_run({.method = m, .rtol = 10 * tight, .checkpoint = path});
     const auto second = stored_run({.method = m, .rtol = tight, .checkpoint = path});
     EXPECT_TRUE(second.converged) << name_of(m);
@@ -92,7 +96,8 @@ TEST_F(checkpoints, go_on_to_a_larger_budget) {
     const auto second = stored_run(more);
     EXPECT_GT(second.samples, 32'000) << name_of(m);
     EXPECT_LT(second.error[0], first.error[0] / 2) << name_of(m);
-    EXPECT_NEAR(second.value[0], std::sqrt(std::acos(-1.0)) / 3 * std::erf(3), 4 * second.error[0]) << name_of(m);
+    EXPECT_NEAR(second.value[0], std::sqrt(std::acos(-1.0)) / 3 * std::erf(3), 4 * second.error[0])
+        << name_of(m);
   }
 }
 
@@ -157,7 +162,8 @@ TEST_F(checkpoints, of_another_problem_are_refused_and_left) {
   };
   times(1);
   EXPECT_TRUE(times(1 + 1e-15).resumed);
-  EXPECT_THAT([&] { return times(1.000001); }, fails_with(failure::invalid_argument, "its integrand"));
+  EXPECT_THAT([&] { return times(1.000001); },
+              fails_with(failure::invalid_argument, "its integrand"));
 }
 
 TEST_F(checkpoints, that_cannot_be_saved_fail_before_the_work) {
@@ -165,7 +171,8 @@ TEST_F(checkpoints, that_cannot_be_saved_fail_before_the_work) {
   options.on_iteration = [](const iteration&) { FAIL() << "it began"; };
   EXPECT_THAT([&] { return stored_run(options); }, fails_with(failure::file, "No such file"));
   options.checkpoint = folder;
-  EXPECT_THAT([&] { return stored_run(options); }, fails_with(failure::invalid_argument, "not a plain file"));
+  EXPECT_THAT([&] { return stored_run(options); },
+              fails_with(failure::invalid_argument, "not a plain file"));
 }
 
 TEST_F(checkpoints, keep_their_links_and_permissions) {

@@ -52,31 +52,36 @@ TEST_P(error_bars, reach_a_tolerance_and_stop) {
 }
 
 TEST_P(error_bars, say_when_the_budget_ends_first) {
-  const auto found = over_unit_cube(genz::corner_peak<>(), {.method = GetParam(), .samples = 50'000, .rtol = 1e-9});
+  const auto found = over_unit_cube(genz::corner_peak<>(),
+                                    {.method = GetParam(), .samples = 50'000, .rtol = 1e-9});
   EXPECT_FALSE(found.converged);
   EXPECT_LE(found.samples, 50'000);
   EXPECT_THAT(found.warnings, Contains(HasSubstr("allow more than 50000 samples")));
 }
 
 TEST_P(error_bars, come_with_a_warning_if_the_integral_diverges) {
-  const auto found = on_a_line([](double x) { return 1 / x; }, 0, 1, {.method = GetParam(), .samples = 1e5});
+  const auto found =
+      on_a_line([](double x) { return 1 / x; }, 0, 1, {.method = GetParam(), .samples = 1e5});
   EXPECT_FALSE(found.converged);
   EXPECT_THAT(found.warnings, Contains(HasSubstr("diverges")));
 }
 
 TEST_P(error_bars, come_with_a_warning_if_no_sample_varied) {
-  const auto found = on_a_line([](double) { return 0; }, 0, 1, {.method = GetParam(), .samples = 1e4});
+  const auto found =
+      on_a_line([](double) { return 0; }, 0, 1, {.method = GetParam(), .samples = 1e4});
   EXPECT_EQ(found.value, 0);
   EXPECT_THAT(found.warnings, Contains(HasSubstr("no variation")));
 }
 
 TEST(error_bars_of_mc, survive_a_large_offset) {
-  const auto found = on_a_line([](double x) { return 1e9 + x; }, 0, 1, {.method = method::mc, .samples = 1e5});
+  const auto found =
+      on_a_line([](double x) { return 1e9 + x; }, 0, 1, {.method = method::mc, .samples = 1e5});
   EXPECT_NEAR(found.error, std::sqrt(1 / 12e5), 0.02 * found.error);
 }
 
 TEST(error_bars_of_sobol, cover_rounding_where_terms_cancel) {
-  const auto found = on_a_line([](double x) { return x; }, -1, 1, {.method = method::sobol, .samples = 1e5});
+  const auto found =
+      on_a_line([](double x) { return x; }, -1, 1, {.method = method::sobol, .samples = 1e5});
   EXPECT_NEAR(found.value, 0, found.error);
 }
 
@@ -102,7 +107,8 @@ TEST(vegas, converges_on_the_peaked_cases) {
 }
 
 TEST(vegas, leaves_its_warm_up_out) {
-  const auto found = over_unit_cube(genz::gaussian<>(), {.method = method::vegas, .samples = 1e5, .iterations = 3, .warmup = 8});
+  const auto found = over_unit_cube(
+      genz::gaussian<>(), {.method = method::vegas, .samples = 1e5, .iterations = 3, .warmup = 8});
   ASSERT_EQ(found.history.size(), 11);
   EXPECT_TRUE(found.history[7].warmup);
   EXPECT_FALSE(found.history[8].warmup);
@@ -133,8 +139,9 @@ struct two_gaussians {
 TEST(vegas, finds_two_narrow_peaks_that_are_named) {
   for (const double width : {0.01, 1e-5}) {
     // The first is named a little off its centre.
-    const auto found = over_unit_cube(two_gaussians<8>{width, 1},
-                                      {.samples = 2e5, .peaks = {std::vector(8, 0.25 + width / 2), std::vector(8, 0.75)}});
+    const auto found = over_unit_cube(
+        two_gaussians<8>{width, 1},
+        {.samples = 2e5, .peaks = {std::vector(8, 0.25 + width / 2), std::vector(8, 0.75)}});
     EXPECT_TRUE(found.converged);
     EXPECT_NEAR(found.value, 2, 4 * found.error);
     EXPECT_LT(found.error, 0.02);
@@ -142,7 +149,8 @@ TEST(vegas, finds_two_narrow_peaks_that_are_named) {
 }
 
 TEST(vegas, keeps_its_grid_steady_in_many_dimensions) {
-  const auto found = over_unit_cube(two_gaussians<40>{0.3, 0}, {.method = method::vegas, .samples = 4e5});
+  const auto found =
+      over_unit_cube(two_gaussians<40>{0.3, 0}, {.method = method::vegas, .samples = 4e5});
   const double exact = std::pow((std::erf(0.25 / 0.3) + std::erf(0.75 / 0.3)) / 2, 40);
   EXPECT_NEAR(found.value, exact, 4 * found.error);
   EXPECT_LT(found.error, 0.01 * exact);

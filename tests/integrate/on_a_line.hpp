@@ -8,9 +8,10 @@ namespace tally::test {
 
 inline constexpr double infinity = HUGE_VAL;
 
-inline integral<double> on_a_line(const std::function<double(double)>& f, double lower, double upper,
-                                  const integration_options& options = {}) {
-  return integrate(cpu{1}, [&](const point<1>& x) { return f(x[0]); }, box<1>{{lower}, {upper}}, options);
+inline integral<double> on_a_line(const std::function<double(double)>& f, double lower,
+                                  double upper, const integration_options& options = {}) {
+  return integrate(
+      cpu{1}, [&](const point<1>& x) { return f(x[0]); }, box<1>{{lower}, {upper}}, options);
 }
 
 }  // namespace tally::test

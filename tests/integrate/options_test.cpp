@@ -5,7 +5,8 @@
 namespace tally::test {
 namespace {
 
-constexpr method all_methods[] = {method::adaptive, method::midpoint, method::mc, method::sobol, method::vegas};
+constexpr method all_methods[] = {method::adaptive, method::midpoint, method::mc, method::sobol,
+                                  method::vegas};
 
 double identity(double x) { return x; }
 
@@ -36,7 +37,8 @@ TEST(limits, are_never_sampled) {
   constexpr double upper = lower + 1;
   const auto inside = [](double x) { return x > lower && x < upper ? 1 : NAN; };
   for (const method m : all_methods) {
-    EXPECT_NEAR(on_a_line(inside, lower, upper, {.method = m, .samples = 5000}).value, 1, 0.01) << name_of(m);
+    EXPECT_NEAR(on_a_line(inside, lower, upper, {.method = m, .samples = 5000}).value, 1, 0.01)
+        << name_of(m);
   }
 }
 
@@ -48,22 +50,26 @@ TEST(limits, that_cannot_work_are_refused) {
 TEST(integrands, are_called_once_for_each_sample) {
   for (const method m : {method::adaptive, method::mc, method::sobol, method::vegas}) {
     index_t calls = 0;
-    const auto found = on_a_line([&](double x) { return ++calls, x; }, 0, 1, {.method = m, .samples = 7777});
+    const auto found =
+        on_a_line([&](double x) { return ++calls, x; }, 0, 1, {.method = m, .samples = 7777});
     EXPECT_EQ(calls, found.samples) << name_of(m);
     EXPECT_LE(calls, 7777) << name_of(m);
   }
 }
 
 TEST(integrands, may_themselves_integrate) {
-  const auto inner = [](double x) { return on_a_line([=](double y) { return x * y; }, 0, x).value; };
+  const auto inner = [](double x) {
+    return on_a_line([=](double y) { return x * y; }, 0, x).value;
+  };
   EXPECT_NEAR(on_a_line(inner, 0, 2).value, 2, 1e-13);
 }
 
 TEST(integrands, that_are_infinite_or_too_large_say_so) {
   for (const method m : all_methods) {
     const integration_options options{.method = m, .samples = 5000};
-    EXPECT_THAT([&] { return on_a_line([](double x) { return std::exp(1000 * x); }, 0.8, 1, options); },
-                fails_with(failure::not_finite, "is infinite at (0."));
+    EXPECT_THAT(
+        [&] { return on_a_line([](double x) { return std::exp(1000 * x); }, 0.8, 1, options); },
+        fails_with(failure::not_finite, "is infinite at (0."));
     EXPECT_THAT([&] { return on_a_line([](double) { return 1e300; }, 0, 1e10, options); },
                 fails_with(failure::not_finite, "too large"));
   }
@@ -72,11 +78,12 @@ TEST(integrands, that_are_infinite_or_too_large_say_so) {
 TEST(callbacks, see_the_history_and_the_progress) {
   std::vector<double> seen;
   double share = 0;
-  const auto found = on_a_line(identity, 0, 1,
-                               {.method = method::mc,
-                                .samples = 8192,
-                                .on_iteration = [&](const iteration& now) { seen.push_back(now.value); },
-                                .on_progress = [&](double done, const iteration&) { share = done; }});
+  const auto found =
+      on_a_line(identity, 0, 1,
+                {.method = method::mc,
+                 .samples = 8192,
+                 .on_iteration = [&](const iteration& now) { seen.push_back(now.value); },
+                 .on_progress = [&](double done, const iteration&) { share = done; }});
   ASSERT_EQ(seen.size(), found.history.size());
   EXPECT_EQ(seen.back(), found.value);
   EXPECT_EQ(share, 1);
@@ -88,8 +95,10 @@ TEST(a_time_limit, leaves_an_estimate_of_a_run_of_any_length) {
       if (now.error < 0.01) throw std::range_error("near enough");
       if (now.samples > 10'000'000) throw std::logic_error("no early estimate");
     };
-    EXPECT_THROW(on_a_line(identity, 0, 1, {.method = m, .samples = 1e15, .on_iteration = stop}), std::range_error);
-    const auto found = on_a_line(identity, 0, 1, {.method = m, .samples = 1e15, .time_limit = 0.01});
+    EXPECT_THROW(on_a_line(identity, 0, 1, {.method = m, .samples = 1e15, .on_iteration = stop}),
+                 std::range_error);
+    const auto found =
+        on_a_line(identity, 0, 1, {.method = m, .samples = 1e15, .time_limit = 0.01});
     EXPECT_TRUE(found.stopped);
     EXPECT_FALSE(found.converged);
     EXPECT_THAT(found.warnings, testing::Contains(testing::HasSubstr("time limit")));
@@ -113,8 +122,11 @@ TEST(options, that_cannot_work_are_refused) {
 }
 
 TEST(options, of_a_gpu_need_nvcc) {
-  EXPECT_THAT([] { return integrate(any(gpu{}), [](const point<1>& x) { return x[0]; }, box<1>{{0}, {1}}); },
-              fails_with(failure::no_gpu, "nvcc"));
+  EXPECT_THAT(
+      [] {
+        return integrate(any(gpu{}), [](const point<1>& x) { return x[0]; }, box<1>{{0}, {1}});
+      },
+      fails_with(failure::no_gpu, "nvcc"));
 }
 
 }  // namespace

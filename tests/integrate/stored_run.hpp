@@ -13,7 +13,10 @@ inline constexpr method stored_methods[] = {method::automatic, method::adaptive,
                                             method::mc,        method::sobol,    method::vegas};
 
 inline integration_options stored_options(method which, const std::string& checkpoint) {
-  return {.method = which, .samples = which == method::automatic ? 20'000 : 4001, .seed = 5, .checkpoint = checkpoint};
+  return {.method = which,
+          .samples = which == method::automatic ? 20'000 : 4001,
+          .seed = 5,
+          .checkpoint = checkpoint};
 }
 
 inline integral<std::array<double, 2>> stored_run(const integration_options& options) {
@@ -21,7 +24,9 @@ inline integral<std::array<double, 2>> stored_run(const integration_options& opt
     const auto f = [](const point<1>& x) { return values(1 / math::sqrt(1 - x[0]), x[0]); };
     return integrate(cpu{1}, f, box<1>{{0}, {1}}, options);
   }
-  const auto f = [](const point<3>& x) { return values(math::exp(-9 * x[0] * x[0]) * x[1], x[2] * 1e200); };
+  const auto f = [](const point<3>& x) {
+    return values(math::exp(-9 * x[0] * x[0]) * x[1], x[2] * 1e200);
+  };
   return integrate(cpu{1}, f, box<3>{{0, 0, 0}, {1, 2, 1}}, options);
 }
 
@@ -38,7 +43,9 @@ inline void write_file(const std::string& path, const std::string& bytes) {
 inline std::string state_in(const std::string& file) { return file.substr(24, file.size() - 32); }
 
 inline std::string framed(const std::string& state, std::uint64_t version = 1) {
-  const auto word = [](std::uint64_t x) { return std::string(reinterpret_cast<const char*>(&x), 8); };
+  const auto word = [](std::uint64_t x) {
+    return std::string(reinterpret_cast<const char*>(&x), 8);
+  };
   const std::string body = "tallyint" + word(version) + word(state.size()) + state;
   boost::crc_optimal<64, 0x42F0E1EBA9EA3693U, ~0ULL, ~0ULL, true, true> crc;
   crc.process_bytes(body.data(), body.size());

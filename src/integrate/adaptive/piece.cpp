@@ -80,6 +80,30 @@ piece_figure figure_of(const piece& where, const node_values& y) {
   return figure;
 }
 
+// `results` is [node][value].
+void fill_figures(const problem& p, piece& where, std::span<const double> points,
+                  std::span<const double> results) {
+  const auto fail_at = [&](std::size_t k) {
+    p.throw_not_finite(points.subspan(k, 1), results.subspan(k * p.values, p.values));
+  };
+  std::vector<node_values> heights(p.values);
+  double pole = NAN;
+  for (std::size_t k = 0; k < kronrod_nodes; ++k) {
+    const double t = where.stretch == 0 ? 1 : node_of(where, k);
+    for (std::size_t v = 0; v < p.values; ++v) {
+      const double y = results[k * p.values + v];
+      if (std::isinf(y) && std::isnan(pole)) pole = points[k];
+      heights[v][k] = std::isinf(y) && pole == points[k] ? 0 : y / t / t;
+      if (!std::isfinite(heights[v][k])) fail_at(k);
+    }
+  }
+  for (const node_values& y : heights) {
+    const piece_figure& figure = where.figures.emplace_back(figure_of(where, y));
+    if (!std::isfinite(figure.error + figure.magnitude + figure.rounding))
+      fail_at(kronrod_nodes / 2);
+  }
+}
+
 }  // namespace
 
 double piece::blind_length() const { return (1 - rule().nodes.back()) * half_length(*this); }
@@ -96,28 +120,10 @@ void measure(const problem& p, engine& sampling, std::vector<piece>& pieces) {
     }
   }
   const std::vector<double> all = sampling.evaluate(points);
-  std::size_t first = 0;
-  for (piece& where : pieces) {
-    const auto fail_at = [&](std::size_t k) {
-      p.throw_not_finite(std::span(points).subspan(first + k, 1),
-                         std::span(all).subspan((first + k) * p.values, p.values));
-    };
-    std::vector<node_values> heights(p.values);
-    std::optional<double> pole;
-    for (std::size_t k = 0; k < kronrod_nodes; ++k) {
-      const double t = where.stretch == 0 ? 1 : node_of(where, k);
-      for (std::size_t v = 0; v < p.values; ++v) {
-        const double y = all[(first + k) * p.values + v];
-        if (std::isinf(y) && !pole) pole = points[first + k];
-        heights[v][k] = std::isinf(y) && pole == points[first + k] ? 0 : y / t / t;
-        if (!std::isfinite(heights[v][k])) fail_at(k);
-      }
-    }
-    for (const node_values& y : heights) {
-      const piece_figure& figure = where.figures.emplace_back(figure_of(where, y));
-      if (!std::isfinite(figure.error + figure.magnitude + figure.rounding)) fail_at(kronrod_nodes / 2);
-    }
-    first += kronrod_nodes;
+  for (std::size_t k = 0; k < pieces.size(); ++k) {
+    const std::size_t results = kronrod_nodes * p.values;
+    fill_figures(p, pieces[k], std::span(points).subspan(k * kronrod_nodes, kronrod_nodes),
+                 std::span(all).subspan(k * results, results));
   }
 }
 

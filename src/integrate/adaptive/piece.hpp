@@ -19,7 +19,9 @@ struct piece_figure {
   double at_end = 0;
   double change = 0;  // what the halving that made the piece added to the integral
 
-  void transfer(archive& file) { file(value, error, rounding, magnitude, at_start, at_end, change); }
+  void transfer(archive& file) {
+    file(value, error, rounding, magnitude, at_start, at_end, change);
+  }
 };
 
 // A piece of an infinite tail runs over t, with x = pivot - stretch / t. Infinity is then at
@@ -28,7 +30,7 @@ struct piece {
   double start = 0;
   double end = 0;
   double pivot = 0;
-  double stretch = 0;  // zero for a piece that runs over x itself
+  double stretch = 0;                      // zero for a piece that runs over x itself
   std::vector<piece_figure> figures = {};  // NOLINT(readability-redundant-member-init)
 
   [[nodiscard]] double middle() const { return start + (end - start) / 2; }

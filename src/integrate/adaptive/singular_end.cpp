@@ -12,7 +12,8 @@ namespace {
 double series_sum(std::span<const double> terms) {
   for (std::size_t k = 1; k < terms.size(); ++k) {
     const double ratio = terms[k] / terms[k - 1];
-    if (!(ratio > 0 && ratio < 0.9999)) return NAN;
+    const bool shrinks = ratio > 0 && ratio < 0.9999;
+    if (!shrinks) return NAN;
   }
   std::vector<double> column = {0};
   for (const double term : terms) column.push_back(column.back() + term / terms[0]);

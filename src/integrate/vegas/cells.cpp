@@ -30,8 +30,8 @@ cell_layout cell_importance::share_out(index_t pairs, int dimensions) const {
   // A cell that was quiet by chance keeps about a third of an even share.
   constexpr double even_part = 0.5;
 
-  const int bits = std::clamp(bit_width(static_cast<uint128>(pairs / usual_pairs + 1)) - 1, 0,
-                              most_cell_bits);
+  const int bits =
+      std::clamp(bit_width(static_cast<uint128>(pairs / usual_pairs) + 1) - 1, 0, most_cell_bits);
   const std::size_t cells = std::size_t{1} << bits;
   const int known_bits = std::countr_zero(importance_.size());
   std::vector<double> shares = importance_;
@@ -67,9 +67,10 @@ void cell_importance::learn(const cell_layout& used, std::span<const std::uint64
 
 void cell_importance::transfer(archive& file) {
   file(importance_);
-  file.require(std::has_single_bit(importance_.size()) &&
-               importance_.size() <= std::size_t{1} << most_cell_bits &&
-               std::ranges::all_of(importance_, [](double x) { return x == 0 || (x >= 1 && x < 0x1p60); }));
+  file.require(
+      std::has_single_bit(importance_.size()) &&
+      importance_.size() <= std::size_t{1} << most_cell_bits &&
+      std::ranges::all_of(importance_, [](double x) { return x == 0 || (x >= 1 && x < 0x1p60); }));
 }
 
 }  // namespace tally::detail

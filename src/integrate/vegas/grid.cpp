@@ -24,7 +24,8 @@ constexpr double growth = 6;     // from one bin's width to the next
 void divide_evenly(std::span<double> edges, const std::vector<double>& knots,
                    const std::vector<double>& masses) {
   const std::size_t bins = edges.size() - 1;
-  const double each = std::accumulate(masses.begin(), masses.end(), 0.0) / static_cast<double>(bins);
+  const double each =
+      std::accumulate(masses.begin(), masses.end(), 0.0) / static_cast<double>(bins);
   std::size_t k = 0;
   double before = 0;
   edges.front() = first_edge;
@@ -87,16 +88,19 @@ std::vector<double> smoothed(const std::vector<double>& x, double reach) {
 
 void make_even(std::span<double> edges) { divide_evenly(edges, {0, 1}, {1}); }
 
-void follow_profile(std::span<double> edges, const std::vector<double>& knots, std::vector<double> masses) {
+void follow_profile(std::span<double> edges, const std::vector<double>& knots,
+                    std::vector<double> masses) {
   // A bin's worth is spread evenly, for what the profile missed.
   const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
   const double background = total > 0 ? total / static_cast<double>(edges.size()) : 1;
-  for (std::size_t k = 0; k < masses.size(); ++k) masses[k] += background * (knots[k + 1] - knots[k]);
+  for (std::size_t k = 0; k < masses.size(); ++k)
+    masses[k] += background * (knots[k + 1] - knots[k]);
   divide_evenly(edges, knots, masses);
   grade(edges);
 }
 
-double refine(std::span<double> edges, std::span<const std::uint64_t> weights, double samples_per_axis) {
+double refine(std::span<double> edges, std::span<const std::uint64_t> weights,
+              double samples_per_axis) {
   std::vector<double> shares(weights.begin(), weights.end());
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
   if (total == 0) return 1;
@@ -108,10 +112,12 @@ double refine(std::span<double> edges, std::span<const std::uint64_t> weights, d
     noise += (shares[k] - shares[k - 1]) * (shares[k] - shares[k - 1]) / 2;
   }
   const auto bins = static_cast<double>(shares.size());
-  std::vector<double> masses = smoothed(shares, widest_reach * bins * math::pow(noise, reach_power));
+  std::vector<double> masses =
+      smoothed(shares, widest_reach * bins * math::pow(noise, reach_power));
   for (double& mass : masses) mass = std::sqrt(mass);
   // With few samples for each axis, even a flat integrand's weights would scatter the grid.
-  const double kept = (inertia + 8 / samples_per_axis) * std::accumulate(masses.begin(), masses.end(), 0.0) / bins;
+  const double kept =
+      (inertia + 8 / samples_per_axis) * std::accumulate(masses.begin(), masses.end(), 0.0) / bins;
   for (double& mass : masses) mass += kept;
   divide_evenly(edges, {edges.begin(), edges.end()}, masses);
   grade(edges);

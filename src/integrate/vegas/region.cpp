@@ -121,8 +121,10 @@ void vegas_region::set_scales(task& pass, double bin_total, index_t pairs) const
   }
   const auto count = static_cast<double>(pairs);
   for (std::size_t v = 0; v < latest_.size(); ++v) {
-    pass.grid_scale[v] = scale_for(bin_total * 2 / pass.trained, size_of(v) * excess_ * (all / importances[v]));
-    pass.cell_scale[v] = scale_for(std::min(0x1p20 * count, 0x1p50), deviation(v) / std::sqrt(count));
+    pass.grid_scale[v] =
+        scale_for(bin_total * 2 / pass.trained, size_of(v) * excess_ * (all / importances[v]));
+    pass.cell_scale[v] =
+        scale_for(std::min(0x1p20 * count, 0x1p50), deviation(v) / std::sqrt(count));
   }
 }
 
@@ -136,7 +138,8 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
   pass.cell_starts = layout.starts.data();
   pass.cell_bits = layout.bits;
   pass.tempering = tempering_;
-  // A usual term's weight is midway between one and the heaviest, if all of them then fit in a word.
+  // A usual term's weight is midway between one and the heaviest, if all of them then fit in a
+  // word.
   const double bin_total = std::min(usual_bin_weight * static_cast<double>(pairs), 0x1p50);
   set_scales(pass, bin_total, pairs);
   const pass_result result = sampling.sample(pass, {0, pairs});
@@ -150,7 +153,8 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
   const std::span<const std::uint64_t> weights = result.totals.bin_weights();
   double noise = 0;
   for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
-    noise += refine(edges_of(p, axis), weights.subspan(axis * bins, bins), static_cast<double>(pass.trained * pairs) / static_cast<double>(p.dimensions));
+    noise += refine(edges_of(p, axis), weights.subspan(axis * bins, bins),
+                    static_cast<double>(pass.trained * pairs) / static_cast<double>(p.dimensions));
   }
   cells_.learn(layout, result.totals.cell_weights());
   // Each axis's noise adds to the next pass's variance. In many dimensions that makes the next
@@ -171,7 +175,9 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
   excess_ = excess > 1 ? std::min(excess, 0x1p60) : 1;
 }
 
-void vegas_region::transfer(archive& file) { file(edges_, cells_, latest_, pairs_, excess_, tempering_); }
+void vegas_region::transfer(archive& file) {
+  file(edges_, cells_, latest_, pairs_, excess_, tempering_);
+}
 
 bool vegas_region::fits(const problem& p) const {
   const std::size_t each = edges_on_an_axis(p);

@@ -69,8 +69,11 @@ class vegas final : public estimator {
     if (done_.empty()) return;
     file.require(regions_.size() == region_count_ &&
                  std::ranges::all_of(regions_, [&](const auto& r) { return r.fits(*p_); }));
-    const auto is_size = [&](index_t pairs) { return pairs >= least_pairs() && pairs <= most_samples; };
-    file.require(is_size(warmup_pairs_) && (planned_pairs_ == 0 || is_size(planned_pairs_ / static_cast<index_t>(counted_))));
+    const auto is_size = [&](index_t pairs) {
+      return pairs >= least_pairs() && pairs <= most_samples;
+    };
+    file.require(is_size(warmup_pairs_) &&
+                 (planned_pairs_ == 0 || is_size(planned_pairs_ / static_cast<index_t>(counted_))));
     index_t pairs = 0;
     for (const vegas_iteration& one : done_) {
       file.require(is_size(one.pairs) && one.figures.size() == p_->values);
@@ -104,7 +107,7 @@ class vegas final : public estimator {
     for (std::size_t k = 0; k < warmup_; ++k) planned_pairs_ -= pairs_in_warmup(k);
     if (!goal.open_ended) return;
     // Enough for a few samples in each bin, if the budget leaves room to grow from there.
-    const index_t usual = static_cast<index_t>(1024 * region_count_ * (1 + p_->dimensions / 2));
+    const auto usual = static_cast<index_t>(1024 * region_count_ * (1 + p_->dimensions / 2));
     double growth = 0;
     for (index_t k = 0; k < counted; ++k) growth = (growth + 1) * (1 + 1 / growing_parts());
     const double needed = static_cast<double>(usual) * (static_cast<double>(warmup) + growth);
@@ -142,12 +145,14 @@ class vegas final : public estimator {
     std::vector<vegas_region> regions(region_count_);
     const auto& peaks = p_->options->peaks;
     if (peaks.empty()) regions[0].start_evenly(*p_);
-    for (std::size_t k = 0; k < peaks.size(); ++k) regions[k].start_at_peak(*p_, sampling, peaks[k]);
+    for (std::size_t k = 0; k < peaks.size(); ++k)
+      regions[k].start_at_peak(*p_, sampling, peaks[k]);
     return regions;
   }
 
   [[nodiscard]] std::vector<double> peak_table() const {
     std::vector<double> table;
+    table.reserve((region_count_ + 1) * p_->dimensions);
     for (const axis_map& axis : p_->axes) table.push_back(axis.width != 0 ? 1 / axis.width : 0);
     for (const auto& peak : p_->options->peaks) table.insert(table.end(), peak.begin(), peak.end());
     return table;
@@ -170,7 +175,8 @@ class vegas final : public estimator {
     index_t left = spare;
     std::vector<index_t> counts;
     for (const double share : shares) {
-      counts.push_back(1 + std::min(static_cast<index_t>(share / total * static_cast<double>(spare)), left));
+      counts.push_back(
+          1 + std::min(static_cast<index_t>(share / total * static_cast<double>(spare)), left));
       left -= counts.back() - 1;
     }
     counts.back() += left;
@@ -219,9 +225,10 @@ class vegas final : public estimator {
     chi2 /= static_cast<double>(degrees);
     now.chi2_per_dof = std::max(now.chi2_per_dof, chi2);
     if (chi2 <= unlikely_chi2(degrees)) return;
-    now.doubts.push_back(fmt::format("{}the iterations disagree by more than their errors (chi^2 "
-                                     "per degree of freedom is {:.3g}): take more samples",
-                                     p_->label_of(v), chi2));
+    now.doubts.push_back(
+        fmt::format("{}the iterations disagree by more than their errors (chi^2 "
+                    "per degree of freedom is {:.3g}): take more samples",
+                    p_->label_of(v), chi2));
   }
 
   const problem* p_;

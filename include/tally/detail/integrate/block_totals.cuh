@@ -81,7 +81,8 @@ class block_totals {
     std::uint32_t* const first =
         shared_->word + (sum * format::rows + cut.row) * columns + threadIdx.x % columns;
     TALLY_DETAIL_UNROLL
-    for (int k = 0; k < cut.count; ++k) atomicAdd(first + k * columns, cut.piece[k]);
+    for (std::ptrdiff_t k = 0; k < decltype(cut)::count; ++k)
+      atomicAdd(&first[k * columns], cut.piece[k]);
   }
 
   storage* shared_;

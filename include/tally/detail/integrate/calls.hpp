@@ -68,7 +68,8 @@ struct at_block_point {
   }
 
   template <index_t... Axis>
-  TALLY_DETAIL_LOOP_LAYER auto call(index_t i, std::integer_sequence<index_t, Axis...>) const {
+  [[nodiscard]] TALLY_DETAIL_LOOP_LAYER auto call(index_t i,
+                                                  std::integer_sequence<index_t, Axis...>) const {
     const point<Dimensions> at{{x[Axis * block_points + i]...}};
     return f(at);
   }

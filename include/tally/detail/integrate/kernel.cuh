@@ -8,13 +8,14 @@ namespace tally::detail {
 template <int Dimensions>
 TALLY_DETAIL_DEVICE void place_in_box(const task& pass, point<Dimensions>& x, double& weight) {
   if (pass.any_infinite) {
-#pragma unroll(axes_unrolled <Dimensions>)
+    TALLY_DETAIL_UNROLL_AXES
     for (int axis = 0; axis < Dimensions; ++axis) {
       x[axis] = on_axis(pass.axes[axis], x[axis], weight);
     }
   } else {
-#pragma unroll(axes_unrolled <Dimensions>)
-    for (int axis = 0; axis < Dimensions; ++axis) x[axis] = on_finite_axis(pass.axes[axis], x[axis]);
+    TALLY_DETAIL_UNROLL_AXES
+    for (int axis = 0; axis < Dimensions; ++axis)
+      x[axis] = on_finite_axis(pass.axes[axis], x[axis]);
   }
 }
 
@@ -76,7 +77,8 @@ TALLY_DETAIL_DEVICE void run_pass(const F& f, const kernel_arguments& launch) {
 
 template <sampler Kind, int Dimensions, int Values, class F>
 __global__ void __launch_bounds__(block_threads)
-    integration_kernel(const __grid_constant__ F f, const __grid_constant__ kernel_arguments launch) {
+    integration_kernel(const __grid_constant__ F f,
+                       const __grid_constant__ kernel_arguments launch) {
   run_pass<Kind, Dimensions, Values>(f, launch);
 }
 

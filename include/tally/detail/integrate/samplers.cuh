@@ -8,6 +8,7 @@ namespace tally::detail {
 // Beyond this many dimensions a pair does not fit in registers, and unrolling only adds code.
 template <int Dimensions>
 inline constexpr int axes_unrolled = Dimensions <= 16 ? Dimensions : 1;
+#define TALLY_DETAIL_UNROLL_AXES _Pragma("unroll axes_unrolled<Dimensions>")
 
 // Coordinates in (0, 1), until they are placed in the box.
 template <int Dimensions>
@@ -19,7 +20,7 @@ struct sample_pair {
 // Calls `use(axis, first, second)` with each axis's random bits for the two samples.
 template <int Dimensions, class Use>
 TALLY_DETAIL_DEVICE void draw_axes(const task& pass, std::uint64_t pair, const Use& use) {
-#pragma unroll(axes_unrolled <Dimensions>)
+  TALLY_DETAIL_UNROLL_AXES
   for (int axis = 0; axis < Dimensions; axis += 2) {
     philox_stream stream(pass.seed, static_cast<index_t>(pair), pass.step);
     stream.skip_blocks(static_cast<std::uint32_t>(axis / 2));
@@ -55,7 +56,7 @@ class thread_sampler<sampler::midpoint, Dimensions, Values> : public fixed_sampl
                                 sample_pair<Dimensions>& samples) {
     std::uint64_t rest = 2 * pair;
     bool carry = true;
-#pragma unroll(axes_unrolled <Dimensions>)
+    TALLY_DETAIL_UNROLL_AXES
     for (int axis = 0; axis < Dimensions; ++axis) {
       const std::uint64_t above = axis + 1 < Dimensions ? rest / pass.steps : 0;
       const std::uint64_t step = rest - above * pass.steps;
@@ -97,7 +98,7 @@ class thread_sampler<sampler::sobol, Dimensions, Values> : public fixed_sampler 
       flip(pass, 1 + __ffsll(static_cast<long long>(changed)));
     }
     pair_ = pair;
-#pragma unroll(axes_unrolled <Dimensions>)
+    TALLY_DETAIL_UNROLL_AXES
     for (int axis = 0; axis < Dimensions; ++axis) {
       samples.x[0][axis] = unit_from(bits_[axis]);
       samples.x[1][axis] = unit_from(bits_[axis] ^ pass.directions[Dimensions + axis]);
@@ -106,7 +107,7 @@ class thread_sampler<sampler::sobol, Dimensions, Values> : public fixed_sampler 
 
  private:
   TALLY_DETAIL_DEVICE void flip(const task& pass, int row) {
-#pragma unroll(axes_unrolled <Dimensions>)
+    TALLY_DETAIL_UNROLL_AXES
     for (int axis = 0; axis < Dimensions; ++axis) {
       bits_[axis] ^= pass.directions[row * Dimensions + axis];
     }
@@ -182,7 +183,7 @@ class thread_sampler<sampler::vegas, Dimensions, Values> {
 
   TALLY_DETAIL_DEVICE void publish() {
     // A warp is mostly in one cell, and then one atomic serves it.
-    if (__all_sync(all_lanes, cell_ == __shfl_sync(all_lanes, cell_, 0)) != 0) {
+    if (__match_any_sync(all_lanes, cell_) == all_lanes) {
       for (int lanes = warp_lanes / 2; lanes > 0; lanes /= 2) {
         cell_weight_ += __shfl_xor_sync(all_lanes, cell_weight_, lanes);
       }
@@ -224,7 +225,7 @@ class thread_sampler<sampler::vegas, Dimensions, Values> {
 
   // Shared memory adds only 32 bits natively, so a word that wraps carries into the totals.
   TALLY_DETAIL_DEVICE void add_to_bins(int sample, std::uint32_t weight) {
-#pragma unroll(axes_unrolled <Dimensions>)
+    TALLY_DETAIL_UNROLL_AXES
     for (int axis = 0; axis < Dimensions; ++axis) {
       const int bin = bin_[sample][axis];
       if (atomicAdd(shared_->weights + bin, weight) > ~weight) {

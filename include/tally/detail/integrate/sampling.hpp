@@ -15,8 +15,8 @@ TALLY_DETAIL_INLINE double unit_from(std::uint64_t bits) {
 
 // One draw of 64 bits serves an axis of both samples: the second swaps its halves. Each sample is
 // exactly uniform, and they share only what lies under 2^-32 in the other.
-TALLY_DETAIL_INLINE std::uint64_t join_words(std::uint32_t low, std::uint32_t high) {
-  return (std::uint64_t{high} << 32) | low;
+TALLY_DETAIL_INLINE std::uint64_t join_words(std::uint32_t under, std::uint32_t over) {
+  return (std::uint64_t{over} << 32) | under;
 }
 
 TALLY_DETAIL_INLINE double midpoint_of(std::uint64_t step, double step_width) {
@@ -82,7 +82,8 @@ class cell_boxes {
       : bits_(bit_width(pairs) - 1),
         doubled_((pairs << 1) << (63 - bits_)),
         first_{(cell << 1) << (63 - cell_bits), 0, bits_ / dimensions,
-               dimensions - bits_ % dimensions}, volume_(power_of_two(-cell_bits - bits_ - 1)) {}
+               dimensions - bits_ % dimensions},
+        volume_(power_of_two(-cell_bits - bits_ - 1)) {}
 
   [[nodiscard]] TALLY_DETAIL_INLINE stratum of_pair(std::uint64_t offset) const {
     stratum where = first_;
@@ -118,9 +119,11 @@ struct slab {
 };
 
 // Of the axis whose fields are at the top of `cell` and `box`.
-TALLY_DETAIL_INLINE slab slab_of(std::uint64_t cell, int cell_bits, std::uint64_t box, int box_bits) {
+TALLY_DETAIL_INLINE slab slab_of(std::uint64_t cell, int cell_bits, std::uint64_t box,
+                                 int box_bits) {
   constexpr std::uint64_t all = ~std::uint64_t{0};
-  return {(cell & ~(all >> cell_bits)) | ((box & ~(all >> box_bits)) >> cell_bits), cell_bits + box_bits};
+  return {(cell & ~(all >> cell_bits)) | ((box & ~(all >> box_bits)) >> cell_bits),
+          cell_bits + box_bits};
 }
 
 // Bins are equally likely, so a sample weighs as much as its bin is wide.
@@ -167,7 +170,9 @@ inline constexpr double heaviest_cell_weight = 0x1p40;
 inline constexpr double usual_bin_weight = 0x1p14;
 
 // Halfway to the usual weight, so that more samples have a say.
-TALLY_DETAIL_INLINE double tempered(double weight) { return square_root(weight * usual_bin_weight); }
+TALLY_DETAIL_INLINE double tempered(double weight) {
+  return square_root(weight * usual_bin_weight);
+}
 
 TALLY_DETAIL_INLINE std::uint64_t integer_weight(double weight, double heaviest) {
   return bit_cast<std::uint64_t>((weight < heaviest ? weight : heaviest) + 0x1p52) &

@@ -51,7 +51,7 @@ struct task {
   const double* edges;               // [axis][bin], with one more edge than bins
   const std::uint64_t* cell_starts;  // the first pair of each cell, and the end of the last
   int cell_bits;
-  int trained;  // the samples of each pair that add to their bins' weights: 1 or 2
+  int trained;    // the samples of each pair that add to their bins' weights: 1 or 2
   int tempering;  // how often each of those weights is `tempered`
   // These turn each value into integer weights, for the next grid and the next cells.
   double grid_scale[most_values];
