@@ -98,7 +98,7 @@ inline void stage_terms(thread_memory& m, int v, double scale, int at) {
     const double sum = m.value[v][i] + m.value[v][block_pairs + i];
     const double difference = m.value[v][i] - m.value[v][block_pairs + i];
     sums[i] = sum;
-    squares[i] = add_square(difference, scale, 0);
+    squares[i] = short_square(difference, scale);
     largest = greater(largest, magnitude_word(difference));
     widest = greater(widest, magnitude_word(sum));
   }

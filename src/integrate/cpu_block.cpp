@@ -24,8 +24,8 @@ inline void draw_plain_axis(cpu_block& block, int axis, axis_map map) {
   for (int i = 0; i < block_pairs; ++i) {
     const std::uint32_t low = block.random.word[word][i];
     const std::uint32_t high = block.random.word[word + 1][i];
-    block.x[axis][i] = on_finite_axis(map, unit_from(join_words(low, high)));
-    block.x[axis][block_pairs + i] = on_finite_axis(map, unit_from(join_words(high, low)));
+    block.x[axis][i] = on_finite_axis(map, unit_from_lower(join_words(low, high)));
+    block.x[axis][block_pairs + i] = on_finite_axis(map, unit_from_lower(join_words(high, low)));
   }
 }
 

@@ -214,7 +214,9 @@ class vegas final : public estimator {
     }
     const std::size_t degrees = counted.size() - 1;
     now.values[v] = mean * p_->volume;
-    now.errors[v] = std::max(spread.total, disagreement) * std::abs(p_->volume);
+    // A few iterations' scatter is a poor estimate, so it stands in only where chance seldom goes.
+    const bool scatters = degrees > 0 && chi2 > static_cast<double>(degrees) * unlikely_chi2(degrees) * 2 / 3;
+    now.errors[v] = std::max(spread.total, scatters ? disagreement : 0) * std::abs(p_->volume);
     // In a line or a plane the strata miss nothing, and it is usual for a few to hold the variance.
     if (p_->dimensions <= 2 && spread.rests_on_a_few() && spread.total < 1e-3 * std::abs(mean)) {
       now.errors[v] *= 2;

@@ -37,18 +37,20 @@ class block_totals {
 
   TALLY_DETAIL_DEVICE void add(const task& pass, std::uint64_t pair, const double (&first)[Values],
                                const double (&second)[Values]) {
-    std::uint32_t widest = 0;
+    bool is_finite = true;
     TALLY_DETAIL_UNROLL
     for (int v = 0; v < Values; ++v) {
       const double sum = first[v] + second[v];
       const double difference = first[v] - second[v];
-      add_term(2 * v, sum);
-      add_term(2 * v + 1, add_square(difference, pass.square_scale[v], 0));
+      add_pieces<0>(2 * v, sum);
+      // It has no sign, as the compiler cannot know, and its lower pieces are zero.
+      const std::uint32_t square = magnitude_word(short_square(difference, pass.square_scale[v]));
+      add_pieces<2>(2 * v + 1, __hiloint2double(static_cast<int>(square), 0));
       largest_[v] = max(largest_[v], magnitude_word(difference));
-      widest = max(widest, max(largest_[v], magnitude_word(sum)));
+      constexpr double greatest = 0x1.fffffffffffffp1023;
+      is_finite = is_finite && fabs(sum) <= greatest && fabs(difference) <= greatest;
     }
-    // A thread's pairs rise, so it does no harm that its later ones come here too.
-    if (widest >= infinite_word) raise_word(totals_ + totals_layout::first_bad, ~pair);
+    if (!is_finite) raise_word(totals_ + totals_layout::first_bad, ~pair);
   }
 
   // The whole block calls it, after a barrier.
@@ -76,12 +78,13 @@ class block_totals {
 
  private:
   // What is not finite stays inside the table, and the host discards such totals.
-  TALLY_DETAIL_DEVICE void add_term(int sum, double x) const {
+  template <int First>
+  TALLY_DETAIL_DEVICE void add_pieces(int sum, double x) const {
     const auto cut = cut_into_pieces(x);
     std::uint32_t* const first =
         shared_->word + (sum * format::rows + cut.row) * columns + threadIdx.x % columns;
     TALLY_DETAIL_UNROLL
-    for (std::ptrdiff_t k = 0; k < decltype(cut)::count; ++k)
+    for (std::ptrdiff_t k = First; k < decltype(cut)::count; ++k)
       atomicAdd(&first[k * columns], cut.piece[k]);
   }
 

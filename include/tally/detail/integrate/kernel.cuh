@@ -5,17 +5,35 @@
 
 namespace tally::detail {
 
+struct placed {
+  double x;
+  double weight;
+};
+
+// Out of line, since its divisions for every axis would be most of a kernel's code.
+__device__ __attribute__((noinline)) inline placed on_any_axis(axis_map axis, double u, double weight) {
+  const double x = on_axis(axis, u, weight);
+  return {x, weight};
+}
+
 template <int Dimensions>
-TALLY_DETAIL_DEVICE void place_in_box(const task& pass, point<Dimensions>& x, double& weight) {
+TALLY_DETAIL_DEVICE void place_in_box(const task& pass, sample_pair<Dimensions>& samples) {
   if (pass.any_infinite) {
     TALLY_DETAIL_UNROLL_AXES
     for (int axis = 0; axis < Dimensions; ++axis) {
-      x[axis] = on_axis(pass.axes[axis], x[axis], weight);
+      TALLY_DETAIL_UNROLL
+      for (int s = 0; s < 2; ++s) {
+        const placed at = on_any_axis(pass.axes[axis], samples.x[s][axis], samples.weight[s]);
+        samples.x[s][axis] = at.x;
+        samples.weight[s] = at.weight;
+      }
     }
   } else {
     TALLY_DETAIL_UNROLL_AXES
-    for (int axis = 0; axis < Dimensions; ++axis)
-      x[axis] = on_finite_axis(pass.axes[axis], x[axis]);
+    for (int axis = 0; axis < Dimensions; ++axis) {
+      TALLY_DETAIL_UNROLL
+      for (point<Dimensions>& x : samples.x) x[axis] = on_finite_axis(pass.axes[axis], x[axis]);
+    }
   }
 }
 
@@ -40,8 +58,7 @@ TALLY_DETAIL_DEVICE void sample_pairs(const F& f, const kernel_arguments& launch
     samples.weight[0] = samples.weight[1] = 1;
     source.draw(pass, pair, samples);
     double terms[2][Values];
-    TALLY_DETAIL_UNROLL
-    for (int s = 0; s < 2; ++s) place_in_box(pass, samples.x[s], samples.weight[s]);
+    place_in_box(pass, samples);
     TALLY_DETAIL_UNROLL
     for (int s = 0; s < 2; ++s) {
       f(samples.x[s], terms[s]);

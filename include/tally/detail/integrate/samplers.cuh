@@ -77,8 +77,8 @@ class thread_sampler<sampler::plain, Dimensions, Values> : public fixed_sampler 
   TALLY_DETAIL_DEVICE void draw(const task& pass, std::uint64_t pair,
                                 sample_pair<Dimensions>& samples) {
     draw_axes<Dimensions>(pass, pair, [&](int axis, std::uint64_t first, std::uint64_t second) {
-      samples.x[0][axis] = unit_from(first);
-      samples.x[1][axis] = unit_from(second);
+      samples.x[0][axis] = unit_from_lower(first);
+      samples.x[1][axis] = unit_from_lower(second);
     });
   }
 };

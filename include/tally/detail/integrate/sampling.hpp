@@ -7,17 +7,28 @@
 
 namespace tally::detail {
 
-// The centre of one of 2^52 cells of (0, 1), as rng::uniform gives.
-TALLY_DETAIL_INLINE double unit_from(std::uint64_t bits) {
-  constexpr std::uint64_t one = std::uint64_t{ieee<double>::bias} << ieee<double>::fraction_bits;
-  return bit_cast<double>(one | (bits >> 12)) - bit_cast<double>(one - 1);
-}
-
 // One draw of 64 bits serves an axis of both samples: the second swaps its halves. Each sample is
 // exactly uniform, and they share only what lies under 2^-32 in the other.
 TALLY_DETAIL_INLINE std::uint64_t join_words(std::uint32_t under, std::uint32_t over) {
   return (std::uint64_t{over} << 32) | under;
 }
+
+// The centre of one of 2^52 cells of (0, 1), from the lower bits. Those need no shifts, which
+// would compete with Philox for a GPU's integer units.
+TALLY_DETAIL_INLINE double unit_from_lower(std::uint64_t bits) {
+  constexpr std::uint64_t one = std::uint64_t{ieee<double>::bias} << ieee<double>::fraction_bits;
+#ifdef __CUDA_ARCH__
+  auto high = static_cast<std::uint32_t>(bits >> 32);
+  // nvcc would take two instructions.
+  asm("lop3.b32 %0, %0, 0xFFFFF, 0x3FF00000, 0xEA;" : "+r"(high));
+  bits = join_words(static_cast<std::uint32_t>(bits), high);
+#else
+  bits = one | (bits & ieee<double>::fraction_mask);
+#endif
+  return bit_cast<double>(bits) - bit_cast<double>(one - 1);
+}
+
+TALLY_DETAIL_INLINE double unit_from(std::uint64_t fraction) { return unit_from_lower(fraction >> 12); }
 
 TALLY_DETAIL_INLINE double midpoint_of(std::uint64_t step, double step_width) {
   // A step's number is under 2^52, so it can be a double's fraction.
@@ -161,6 +172,11 @@ TALLY_DETAIL_INLINE double weighted(double value, double weight) { return fused(
 TALLY_DETAIL_INLINE double add_square(double x, double scale, double total) {
   const double scaled = x * scale;
   return fused(scaled, scaled, total);
+}
+
+// A variance needs no more than 21 bits of each square, and a GPU adds those in half the time.
+TALLY_DETAIL_INLINE double short_square(double x, double scale) {
+  return bit_cast<double>(bit_cast<std::uint64_t>(add_square(x, scale, 0)) >> 32 << 32);
 }
 
 // Weights need to be independent of order, not exact, so they are integers. They saturate, which
