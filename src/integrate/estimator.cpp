@@ -22,7 +22,7 @@ void estimate::note_flat(const problem& p, std::size_t value) {
   is_flat = true;
   notes.push_back(
       fmt::format("{}the samples showed no variation; if the integrand has a narrow "
-                  "feature, none found it: narrow the limits, or name it as a peak",
+                  "feature, none found it: narrow the limits, or name it as a peak for vegas",
                   p.label_of(value)));
 }
 

@@ -8,8 +8,9 @@
 
 namespace tally::detail {
 
-// No count in a run, or in a checkpoint, is greater.
-inline constexpr index_t most_samples = index_t{1} << 60;
+inline constexpr const char* rounding_obstacle =
+    "rounding allows no smaller error; loosen the tolerance, or give atol for an integral near "
+    "zero";
 
 struct estimate {
   explicit estimate(std::size_t count) : values(count), errors(count, HUGE_VAL) {}

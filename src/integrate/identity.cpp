@@ -38,18 +38,13 @@ bool are_close(double a, double b) {
          std::abs(a - b) <= 1e-10 * std::min(std::abs(a), std::abs(b));
 }
 
-}  // namespace
-
-problem_identity::problem_identity(const problem& p, engine& sampling)
-    : settings_(settings_of(*p.f, p.limits, *p.options)) {
-  settings_[0] += p.volume < 0 ? "-" : "+";
-  constexpr index_t random_points = 64;
+// Fixed points, each ever nearer to a peak if there are any.
+std::vector<double> probes(const problem& p, range numbers) {
   std::vector<double> points;
-  for (index_t k = 0; k < random_points; ++k) {
+  const auto& peaks = p.options->peaks;
+  for (index_t k = numbers.first; k < numbers.last; ++k) {
     rng random(0, k);
-    // Ever nearer to a peak, if there are any, since elsewhere the integrand may be zero.
-    const auto& peaks = p.options->peaks;
-    const double spread = peaks.empty() ? 1 : power_of_two(-static_cast<int>(k / 4));
+    const double spread = peaks.empty() ? 1 : power_of_two(-static_cast<int>(k / 4 % 16));
     for (std::size_t axis = 0; axis < p.dimensions; ++axis) {
       const double centre =
           peaks.empty()
@@ -60,7 +55,30 @@ problem_identity::problem_identity(const problem& p, engine& sampling)
       points.push_back(on_axis(p.axes[axis], u, weight));
     }
   }
-  samples_ = sampling.evaluate(points);
+  return points;
+}
+
+}  // namespace
+
+problem_identity::problem_identity(const problem& p, engine& sampling)
+    : settings_(settings_of(*p.f, p.limits, *p.options)) {
+  settings_[0] += p.volume < 0 ? "-" : "+";
+  constexpr index_t usual = 64;
+  samples_ = sampling.evaluate(probes(p, {0, usual}));
+  is_telling_ = !p.f->identity.empty();
+  const auto differs = [&](const std::vector<double>& all, std::size_t k) {
+    return !are_close(all[k], samples_[k % p.values]);
+  };
+  for (std::size_t k = 0; k < samples_.size(); ++k)
+    is_telling_ = is_telling_ || differs(samples_, k);
+  if (is_telling_) return;
+  // The integrand is flat nearly everywhere, so look further for where it is not.
+  const std::vector<double> more = sampling.evaluate(probes(p, {usual, 256 * usual}));
+  for (std::size_t k = 0; k < more.size() && samples_.size() < 2 * usual * p.values; ++k) {
+    if (!differs(more, k)) continue;
+    samples_.insert(samples_.end(), {static_cast<double>(k), more[k]});
+    is_telling_ = true;
+  }
 }
 
 std::string problem_identity::difference_from(const problem_identity& saved) const {

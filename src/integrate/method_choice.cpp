@@ -23,10 +23,13 @@ method first_choice(const problem& p) {
   return pilot_budget_of(p) > 0 ? method::automatic : method::sobol;
 }
 
-// Sobol's error falls faster than VEGAS's, so it wins unless it is well behind.
+// Sobol's error falls faster than VEGAS's, so it wins unless it is well behind or has missed
+// something.
 method choice_after(const estimate& sobol, const estimate& vegas) {
-  if (!sobol.doubts.empty() || (sobol.is_flat && !vegas.is_flat)) return method::vegas;
+  if (!sobol.doubts.empty() || (sobol.is_flat && !vegas.doubts.empty())) return method::vegas;
   for (std::size_t v = 0; v < sobol.errors.size(); ++v) {
+    const double error = root_of_squares(sobol.errors[v], vegas.errors[v]);
+    if (std::abs(sobol.values[v] - vegas.values[v]) > 5 * error) return method::vegas;
     if (sobol.errors[v] > 2 * vegas.errors[v]) return method::vegas;
   }
   return method::sobol;

@@ -81,8 +81,8 @@ class midpoint final : public estimator {
     now.ready = rules_.size() == 3;
     if (finest.steps < trusted_steps) {
       now.doubts.push_back(
-          fmt::format("{} steps on each axis are too few to judge the error: take "
-                      "more samples, or use sobol",
+          fmt::format("the steps on each axis, {}, are too few to judge the error: take more "
+                      "samples, or use sobol",
                       finest.steps));
     }
     for (std::size_t v = 0; v < p_->values; ++v) {
@@ -129,7 +129,8 @@ class midpoint final : public estimator {
     return samples;
   }
 
-  // Zero if the budget allows no finer rule.
+  // Zero if the budget allows no finer rule. No count divides the next: rules that shared their
+  // edges could all round a jump alike.
   [[nodiscard]] index_t next_steps(const plan& goal) const {
     index_t most = 0;
     for (index_t bit = most_steps / 2; bit > 0; bit /= 2) {
@@ -137,7 +138,7 @@ class midpoint final : public estimator {
     }
     const index_t last = rules_.empty() ? 0 : rules_.back().steps;
     if (goal.open_ended) {
-      const index_t next = last + std::max<index_t>(p_->dimensions <= 2 ? last : last / 2, 1);
+      const index_t next = last + 1 + (p_->dimensions <= 2 ? last : last / 2);
       return next <= most ? next : 0;
     }
     // Two coarser rules give the error, and a long run starts with more, for an early estimate.
@@ -145,7 +146,7 @@ class midpoint final : public estimator {
     index_t steps = most;
     for (int rules = 1; rules < 3 || samples_of(steps) > early_samples; ++rules) {
       const index_t coarser =
-          steps >= trusted_steps / 3 && most >= trusted_steps ? steps / 3 : steps - 1;
+          steps > 3 && most >= trusted_steps ? std::max<index_t>((steps - 1) / 3, 2) : steps - 1;
       if (coarser <= last) break;
       steps = coarser;
     }

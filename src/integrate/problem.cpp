@@ -64,10 +64,10 @@ void check_options(const integration_options& options, std::size_t dimensions) {
   require_amount("atol", options.atol);
   require_amount("the time limit", options.time_limit);
   require_amount("the checkpoint interval", options.checkpoint_interval);
-  require_count("iterations", options.iterations, 1, 1000);
-  require_count("warmup", options.warmup, 0, 1000);
-  require_count("trials", options.trials, 1, 1000);
-  if (options.samples > index_t{1} << 60) {
+  require_count("iterations", options.iterations, 1, most_repeats);
+  require_count("warmup", options.warmup, 0, most_repeats);
+  require_count("trials", options.trials, 1, most_repeats);
+  if (options.samples > most_samples) {
     refuse(fmt::format("{} samples are too many: the most is 2^60", index_t{options.samples}));
   }
   if (options.method == method::adaptive && dimensions > 1) {

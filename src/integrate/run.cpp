@@ -51,6 +51,11 @@ class run {
     }
     result all = conclude(stop);
     all.resumed = resumed;
+    if (resumed && !identity_.is_telling()) {
+      all.warnings.emplace_back(
+          "the integrand was the same at every point that checks a checkpoint: if it has changed "
+          "since, remove the file");
+    }
     return all;
   }
 

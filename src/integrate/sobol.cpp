@@ -1,6 +1,7 @@
 // Sobol points, in replicates that each have their own linear scramble and digital shift.
 #include <boost/random/sobol.hpp>
 #include <cmath>
+#include <numbers>
 #include <tally/exact.hpp>
 #include <tally/random.hpp>
 
@@ -50,7 +51,7 @@ std::vector<std::uint64_t> scrambled_directions(const problem& p, index_t step, 
 
 class sobol final : public estimator {
  public:
-  explicit sobol(const problem& p) : p_(&p), scatters_(p.values) {}
+  explicit sobol(const problem& p) : p_(&p), scatters_(p.values), errors_(p.values) {}
 
   // Only a power of two of points is balanced, so a budget chooses the number of replicates.
   bool advance(engine& sampling, const plan& goal) override {
@@ -84,6 +85,11 @@ class sobol final : public estimator {
     points_ = points;
     sums_ = std::move(sums);
     scatters_ = std::move(scatters);
+    // At a jump along an axis each replicate has one of two counts, and often all have the same.
+    // So believe no error that falls faster than a smooth function's does.
+    for (std::size_t v = 0; v < p_->values; ++v) {
+      errors_[v] = std::max(error_of_replicates(v), errors_[v] * std::numbers::sqrt2 / 4);
+    }
     return true;
   }
 
@@ -91,41 +97,54 @@ class sobol final : public estimator {
     estimate now(p_->values);
     now.samples = points_ * replicates_;
     now.ready = points_ > 0;
-    const auto degrees = static_cast<double>(replicates_ - 1);
     for (std::size_t v = 0; v < p_->values && now.ready; ++v) {
-      long_sum<double> all{};
-      for (std::size_t k = v; k < sums_.size(); k += p_->values) all.merge(sums_[k]);
-      const double mean = mean_of(all, now.samples);
-      double deviation = 0;
-      for (std::size_t k = v; k < sums_.size(); k += p_->values) {
-        deviation = root_of_squares(deviation, mean_of(sums_[k], points_) - mean);
-      }
-      // Student's t over the normal quantile, so that two errors cover as much as they should.
-      const double widening = 1 + 1.36 / degrees;
-      now.values[v] = mean * p_->volume;
-      now.errors[v] = std::max(deviation / std::sqrt(degrees * (degrees + 1)) * widening,
-                               scatters_[v].rounding(now.samples)) *
-                      std::abs(p_->volume);
+      now.values[v] = mean_of_all(v) * p_->volume;
+      const double rounding = scatters_[v].rounding(now.samples);
+      // If they all agree, a single sample on the other side of a jump would have changed that.
+      const double unseen = error_of_replicates(v) <= rounding
+                                ? scatters_[v].largest / static_cast<double>(now.samples)
+                                : 0;
+      now.errors[v] = std::max({errors_[v], unseen, rounding}) * std::abs(p_->volume);
       now.judge(*p_, v, scatters_[v], "take more samples, or use vegas");
     }
     return now;
   }
 
   void transfer(archive& file) override {
-    file(replicates_, points_, sums_, scatters_);
+    file(replicates_, points_, sums_, scatters_, errors_);
     file.require(replicates_ >= least_replicates && replicates_ < 2 * least_replicates);
     file.require(points_ >= 0 && points_ <= most_samples / replicates_ && points_ != 1 &&
-                 (points_ & (points_ - 1)) == 0 && scatters_.size() == p_->values);
+                 (points_ & (points_ - 1)) == 0 && scatters_.size() == p_->values &&
+                 errors_.size() == p_->values);
     file.require(sums_.size() ==
                  (points_ > 0 ? static_cast<std::size_t>(replicates_) * p_->values : 0));
   }
 
  private:
+  [[nodiscard]] double mean_of_all(std::size_t v) const {
+    long_sum<double> all{};
+    for (std::size_t k = v; k < sums_.size(); k += p_->values) all.merge(sums_[k]);
+    return mean_of(all, points_ * replicates_);
+  }
+
+  [[nodiscard]] double error_of_replicates(std::size_t v) const {
+    const double mean = mean_of_all(v);
+    double deviation = 0;
+    for (std::size_t k = v; k < sums_.size(); k += p_->values) {
+      deviation = root_of_squares(deviation, mean_of(sums_[k], points_) - mean);
+    }
+    const auto degrees = static_cast<double>(replicates_ - 1);
+    // Student's t over the normal quantile, so that two errors cover as much as they should.
+    const double widening = 1 + 1.36 / degrees;
+    return deviation / std::sqrt(degrees * (degrees + 1)) * widening;
+  }
+
   const problem* p_;
   index_t replicates_ = least_replicates;
   index_t points_ = 0;                  // in each
   std::vector<long_sum<double>> sums_;  // [replicate][value]
   std::vector<scatter> scatters_;
+  std::vector<double> errors_;
 };
 
 }  // namespace

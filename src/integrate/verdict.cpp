@@ -15,6 +15,21 @@ void add_distinct(std::vector<std::string>& all, const std::vector<std::string>&
   }
 }
 
+double tolerance_for(const problem& p, double value) {
+  return std::max(p.options->atol, p.options->rtol * std::abs(value));
+}
+
+// Whether it misses its tolerance, and only where no number of samples could meet it.
+bool is_down_to_rounding(const problem& p, const estimate& now) {
+  bool misses = false;
+  for (std::size_t v = 0; v < p.values; ++v) {
+    if (now.errors[v] <= tolerance_for(p, now.values[v])) continue;
+    if (now.errors[v] > 0x1p-48 * std::abs(now.values[v])) return false;
+    misses = true;
+  }
+  return misses;
+}
+
 }  // namespace
 
 estimate assess(const problem& p, const estimator& trial) {
@@ -35,17 +50,18 @@ double distance_to_tolerance(const problem& p, const estimate& now) {
   double distance = 0;
   for (std::size_t v = 0; v < p.values; ++v) {
     if (now.errors[v] == 0) continue;
-    const double tolerance = std::max(p.options->atol, p.options->rtol * std::abs(now.values[v]));
-    distance = std::max(distance, now.errors[v] / tolerance);
+    distance = std::max(distance, now.errors[v] / tolerance_for(p, now.values[v]));
   }
   return distance;
 }
 
 bool may_end(const problem& p, method which, const estimate& now) {
   if (!p.has_tolerance() || !now.ready) return false;
+  if (which == method::adaptive) return now.doubts.empty() && distance_to_tolerance(p, now) <= 1;
   // Samples that all agree may have missed a small feature, so look a while longer.
   const index_t least_samples = now.is_flat ? index_t{1} << 20 : 4096;
-  if (which != method::adaptive && now.samples < least_samples) return false;
+  if (now.samples < least_samples) return false;
+  if (is_down_to_rounding(p, now)) return true;
   // More samples remove most doubts. One that outlasts 64 times as many is there to stay.
   return distance_to_tolerance(p, now) <= (now.doubts.empty() ? 1 : 0.125);
 }
@@ -105,17 +121,15 @@ estimate mean_of_trials(const problem& p, std::span<const estimate> trials) {
 }
 
 std::string shortfall_of(const problem& p, const estimate& last, index_t budget) {
-  if (!last.ready) {
-    return fmt::format("{} samples were too few to estimate the error: take more", budget);
-  }
+  if (!last.ready) return "the samples were too few to estimate the error: take more";
   const double distance = p.has_tolerance() ? distance_to_tolerance(p, last) : 0;
   if (distance <= 1) return {};
-  return fmt::format(
-      "it did not converge, and the error is {:.3g} times the tolerance: {}", distance,
-      !last.obstacle.empty()
-          ? last.obstacle
-          : fmt::format("allow more than {} samples, or give atol for an integral near zero",
-                        budget));
+  std::string remedy = is_down_to_rounding(p, last) ? rounding_obstacle : last.obstacle;
+  if (remedy.empty())
+    remedy =
+        fmt::format("allow more than {} samples, or give atol for an integral near zero", budget);
+  return fmt::format("it did not converge, and the error is {:.3g} times the tolerance: {}",
+                     distance, remedy);
 }
 
 }  // namespace tally::detail

@@ -308,6 +308,7 @@ class Plots(Case):
         (self.folder / "link").symlink_to(self.checkpoint)
         for path, text in [
             ("missing/plot.svg", "cannot write"),
+            ("plot.png", "writes SVG"),
             (".", "cannot write"),
             ("", "cannot write"),
             ("./run.ckpt", "checkpoint"),

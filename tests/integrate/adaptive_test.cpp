@@ -81,6 +81,18 @@ TEST(adaptive, is_honest_at_a_loose_tolerance) {
   EXPECT_NEAR(found.value, 10, found.error);
 }
 
+TEST(adaptive, is_not_fooled_where_its_two_rules_agree_by_chance) {
+  for (const double at : {0.9453, 0.8358, 0.4958, 0.0021}) {
+    for (const double rtol : {1e-4, 1e-7}) {
+      const auto pole = on_a_line([=](double x) { return 1 / std::sqrt(std::abs(x - at)); }, 0, 1,
+                                  {.rtol = rtol});
+      EXPECT_NEAR(pole.value, 2 * (std::sqrt(at) + std::sqrt(1 - at)), pole.error) << at;
+      const auto kink = on_a_line([=](double x) { return std::abs(x - at); }, 0, 1, {.rtol = rtol});
+      EXPECT_NEAR(kink.value, (at * at + (1 - at) * (1 - at)) / 2, kink.error) << at;
+    }
+  }
+}
+
 TEST(adaptive, says_where_an_integral_diverges) {
   const auto expect_warning = [](const integral<double>& found, const std::string& place) {
     EXPECT_FALSE(found.converged);
@@ -91,6 +103,8 @@ TEST(adaptive, says_where_an_integral_diverges) {
   expect_warning(on_a_line([](double x) { return 1 / x; }, 1, infinity, {.rtol = 1e-2}), "inf");
   expect_warning(on_a_line([](double x) { return std::pow(1 - x, -1.5); }, 0, 1), "1");
   expect_warning(on_a_line([](double x) { return 1 / (x - 0.5); }, 0, 1), "0.5");
+  expect_warning(on_a_line([](double x) { return 1 / std::abs(x - 0.3); }, 0, 1, {.rtol = 0.1}),
+                 "0.3");
 }
 
 TEST(adaptive, says_when_rounding_or_the_budget_stops_it) {

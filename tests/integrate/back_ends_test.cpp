@@ -53,7 +53,8 @@ point<3> sample(std::uint64_t seed, index_t number, index_t trial = 0) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::uint64_t bits =
         std::uint64_t{words[2 * axis + 1 - swapped]} << 32 | words[2 * axis + swapped];
-    x.coordinates[axis] = std::ldexp(static_cast<double>(bits % (std::uint64_t{1} << 52)) + 0.5, -52);
+    x.coordinates[axis] =
+        std::ldexp(static_cast<double>(bits % (std::uint64_t{1} << 52)) + 0.5, -52);
   }
   return x;
 }

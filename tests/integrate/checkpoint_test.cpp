@@ -166,6 +166,18 @@ TEST_F(checkpoints, of_another_problem_are_refused_and_left) {
               fails_with(failure::invalid_argument, "its integrand"));
 }
 
+TEST_F(checkpoints, tell_apart_integrands_that_are_zero_nearly_everywhere) {
+  const auto spike = [&](double height) {
+    return on_a_line([=](double x) { return std::abs(x - 0.4) < 3e-4 ? height : 0; }, 0, 1,
+                     {.checkpoint = path});
+  };
+  spike(0.3);
+  EXPECT_THAT([&] { return spike(0.7); }, fails_with(failure::invalid_argument, "its integrand"));
+  files::remove(path);
+  spike(0);
+  EXPECT_THAT(spike(0).warnings, testing::Contains(testing::HasSubstr("if it has changed")));
+}
+
 TEST_F(checkpoints, that_cannot_be_saved_fail_before_the_work) {
   integration_options options = stored_options(method::mc, folder + "/missing/run");
   options.on_iteration = [](const iteration&) { FAIL() << "it began"; };

@@ -85,6 +85,40 @@ TEST(error_bars_of_sobol, cover_rounding_where_terms_cancel) {
   EXPECT_NEAR(found.value, 0, found.error);
 }
 
+TEST(error_bars_of_sobol, cover_a_jump_on_which_the_replicates_often_agree) {
+  for (const double at : {0.3, 0.501, 0.001, 0.5001}) {
+    for (const double slope : {0, 1}) {
+      int within = 0;
+      for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+        const auto found = on_a_line([=](double x) { return slope * x + (x < at ? 1 : 0); }, 0, 1,
+                                     {.method = method::sobol, .seed = seed, .atol = 5e-5});
+        within += std::abs(found.value - at - slope / 2) <= 2 * found.error ? 1 : 0;
+      }
+      EXPECT_GE(within, 34) << at << ' ' << slope;
+    }
+  }
+}
+
+TEST(error_bars_of_midpoint, cover_a_jump_under_a_tolerance) {
+  for (const double at : {0.51, 0.3, 0.26, 0.7501}) {
+    const auto found = on_a_line([=](double x) { return x + (x < at ? 1 : 0); }, 0, 1,
+                                 {.method = method::midpoint, .rtol = 1e-4});
+    EXPECT_NEAR(found.value, 0.5 + at, found.error) << at;
+  }
+}
+
+TEST_P(error_bars, of_a_constant_are_its_rounding_and_end_any_tolerance) {
+  const auto constant = [](const point<2>&) { return 3; };
+  for (const method m : {GetParam(), method::automatic}) {
+    const auto found =
+        integrate(cpu{1}, constant, genz::unit<box<2>>(), {.method = m, .rtol = 1e-17});
+    EXPECT_NEAR(found.value, 3, 1e-14);
+    EXPECT_LT(found.samples, 1e7);
+    EXPECT_THAT(found.warnings, Contains(HasSubstr("no variation")));
+    EXPECT_THAT(found.warnings, Contains(HasSubstr("rounding allows no smaller error")));
+  }
+}
+
 TEST(error_bars_of_midpoint, cover_the_error_or_warn) {
   genz::for_each_case([&]<class F>(F f) {
     const auto found = over_unit_cube(f, {.method = method::midpoint, .samples = 1e5});

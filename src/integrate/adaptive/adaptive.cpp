@@ -12,7 +12,9 @@ namespace {
 // Bounds the time between two chances to stop.
 constexpr std::size_t most_halvings = 256;
 // Without a tolerance, this share of the integral of the absolute value counts as converged.
-constexpr double acceptable_error = 1e-8;
+constexpr double acceptable_error = 1e-7;
+// With a looser tolerance, a divergent integral could grow until it met it.
+constexpr double believable_error = 1e-3;
 constexpr auto nodes = static_cast<index_t>(kronrod_nodes);
 
 class adaptive final : public estimator {
@@ -54,25 +56,7 @@ class adaptive final : public estimator {
       now.values[v] = p_->volume < 0 ? 0 - all.value : all.value;
       now.errors[v] = all.lasting_error + all.removable_error;
       if (all.magnitude == 0) now.note_flat(*p_, v);
-      const bool is_rough = !(now.errors[v] <= acceptable_error * all.magnitude);
-      const bool is_stuck =
-          all.removable_error <= all.lasting_error || line_.pieces().size() >= most_pieces;
-      const std::string trouble = fmt::format(
-          "{}the error {} near {:.6g}: the integral may diverge, or the integrand is "
-          "singular, noisy or oscillating there; if the point is inside, integrate up "
-          "to it and on from it",
-          p_->label_of(v), is_stuck ? "does not fall" : "is still large",
-          line_.place_of(all.worst));
-      if (is_rough && !p_->has_tolerance()) {
-        now.doubts.push_back(is_stuck
-                                 ? trouble
-                                 : p_->label_of(v) +
-                                       "the samples ran out before the error was small: take more");
-      } else if (is_stuck && (is_rough || now.obstacle.empty())) {
-        now.obstacle = is_rough ? trouble
-                                : "rounding allows no smaller error; loosen the tolerance, or give "
-                                  "atol for an integral near zero";
-      }
+      judge(v, all, now);
     }
     return now;
   }
@@ -83,6 +67,27 @@ class adaptive final : public estimator {
   }
 
  private:
+  void judge(std::size_t v, const survey& all, estimate& now) const {
+    const bool is_stuck =
+        all.removable_error <= all.lasting_error || line_.pieces().size() >= most_pieces;
+    const auto is_within = [&](double share) { return now.errors[v] <= share * all.magnitude; };
+    const std::string trouble = fmt::format(
+        "{}the error does not fall near {:.6g}: the integral may diverge, or the integrand is "
+        "singular, oscillating or "
+        "noisy there, as a float is; if the point is inside, integrate up to it and on from it",
+        p_->label_of(v), line_.place_of(all.worst));
+    if (!is_within(p_->has_tolerance() ? believable_error : acceptable_error)) {
+      now.doubts.push_back(
+          is_stuck ? trouble
+                   : p_->label_of(v) + "the samples ran out before the error was small: take more");
+      if (is_stuck) now.obstacle = "more samples would not help";
+    } else if (is_stuck && !is_within(acceptable_error)) {
+      now.obstacle = trouble;
+    } else if (is_stuck && now.obstacle.empty()) {
+      now.obstacle = rounding_obstacle;
+    }
+  }
+
   // In rising order. The tolerance has no say, so a tighter one takes the same steps and more.
   [[nodiscard]] std::vector<std::size_t> choose(index_t room) const {
     std::vector<double> urgency(line_.pieces().size());

@@ -3,6 +3,7 @@
 #include <array>
 #include <boost/math/quadrature/gauss_kronrod.hpp>
 #include <cmath>
+#include <numeric>
 
 namespace tally::detail {
 namespace {
@@ -13,7 +14,9 @@ using node_values = std::array<double, kronrod_nodes>;
 struct kronrod_rule {
   node_values nodes{};
   node_values weights{};
-  node_values gauss_weights{};
+  // These give the parts of the four highest degrees in the polynomial through the nodes. The last
+  // is the Kronrod rule less the Gauss rule, and the others have its scale.
+  std::array<node_values, 4> null_rules{};
   node_values to_end{};  // Lagrange's weights for the value at 1
 
   kronrod_rule() {
@@ -24,12 +27,38 @@ struct kronrod_rule {
       const std::size_t out = k < centre ? centre - k : k - centre;
       nodes[k] = k < centre ? -kronrod::abscissa()[out] : kronrod::abscissa()[out];
       weights[k] = kronrod::weights()[out];
-      gauss_weights[k] = out % 2 == 1 ? gauss::weights()[out / 2] : 0;
+      null_rules[3][k] = weights[k] - (out % 2 == 1 ? gauss::weights()[out / 2] : 0);
     }
+    add_null_rules();
     for (std::size_t k = 0; k < kronrod_nodes; ++k) {
       to_end[k] = 1;
       for (std::size_t j = 0; j < kronrod_nodes; ++j) {
         if (j != k) to_end[k] *= (1 - nodes[j]) / (nodes[k] - nodes[j]);
+      }
+    }
+  }
+
+  // From the polynomials that are orthonormal on the nodes, by their three-term recurrence.
+  void add_null_rules() {
+    double scale = 0;
+    for (std::size_t k = 0; k < kronrod_nodes; ++k)
+      scale += null_rules[3][k] * null_rules[3][k] / weights[k];
+    node_values earlier{};
+    node_values current;
+    current.fill(std::sqrt(0.5));
+    double norm = 0;
+    for (std::size_t degree = 1; degree + 1 < kronrod_nodes; ++degree) {
+      double square = 0;
+      for (std::size_t k = 0; k < kronrod_nodes; ++k) {
+        earlier[k] = nodes[k] * current[k] - norm * earlier[k];
+        square += weights[k] * earlier[k] * earlier[k];
+      }
+      norm = std::sqrt(square);
+      std::swap(earlier, current);
+      for (std::size_t k = 0; k < kronrod_nodes; ++k) {
+        current[k] /= norm;
+        if (degree + 4 >= kronrod_nodes)
+          null_rules[degree + 4 - kronrod_nodes][k] = std::sqrt(scale) * weights[k] * current[k];
       }
     }
   }
@@ -51,11 +80,9 @@ double half_length(const piece& where) {
 piece_figure figure_of(const piece& where, const node_values& y) {
   const kronrod_rule& r = rule();
   piece_figure figure;
-  double gauss = 0;
   double variation = 0;
   for (std::size_t k = 0; k < kronrod_nodes; ++k) {
     figure.value = fused(r.weights[k], y[k], figure.value);
-    gauss = fused(r.gauss_weights[k], y[k], gauss);
     figure.magnitude += r.weights[k] * std::abs(y[k]);
     figure.at_start += r.to_end[kronrod_nodes - 1 - k] * y[k];
     figure.at_end += r.to_end[k] * y[k];
@@ -65,12 +92,21 @@ piece_figure figure_of(const piece& where, const node_values& y) {
   for (std::size_t k = 0; k < kronrod_nodes; ++k) {
     deviation += r.weights[k] * std::abs(y[k] - figure.value / 2);
   }
+  // Two degrees together, since either alone is now and then zero by chance.
+  const auto part = [&](std::size_t first) {
+    const auto apply = [&](const node_values& null) {
+      return std::inner_product(y.begin(), y.end(), null.begin(), 0.0);
+    };
+    return root_of_squares(apply(r.null_rules[first]), apply(r.null_rules[first + 1]));
+  };
+  const double highest = part(2);
   // QUADPACK's estimate (Piessens and others, 1983): wary of a rough piece, and trusting the
-  // higher order on a smooth one.
-  const double roughness =
-      deviation > 0 ? std::min(200 * std::abs(figure.value - gauss) / deviation, 1.0) : 0;
+  // higher order on a smooth one. Parts that fall slowly show a small kink on a large slope.
+  const double roughness = deviation > 0 ? std::min(200 * highest / deviation, 1.0) : 0;
+  const bool falls_slowly = 4 * highest > part(0) && highest > 0x1p-42 * figure.magnitude;
   const double half = half_length(where);
-  figure.error = deviation * roughness * std::sqrt(roughness) * half;
+  figure.error =
+      std::max(deviation * roughness * std::sqrt(roughness), falls_slowly ? 4 * highest : 0) * half;
   figure.value *= half;
   figure.magnitude *= half;
   // The values are rounded, and so are the nodes' places.

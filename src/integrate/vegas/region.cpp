@@ -146,8 +146,11 @@ void vegas_region::iterate(const problem& p, engine& sampling, task pass, index_
   for (std::size_t v = 0; v < p.values; ++v) {
     latest_[v] = {mean_of(result.sum(v), 1), result.scatters[v]};
   }
-  // The first pass only finds the scale of the terms.
-  if (std::exchange(pairs_, pairs) == 0) return;
+  // The first pass only finds the scale of the terms, and a constant has nothing to teach.
+  const bool is_first = std::exchange(pairs_, pairs) == 0;
+  if (is_first ||
+      std::ranges::all_of(latest_, [&](const vegas_figure& f) { return f.is_flat(pairs); }))
+    return;
 
   const std::size_t bins = edges_on_an_axis(p) - 1;
   const std::span<const std::uint64_t> weights = result.totals.bin_weights();

@@ -14,6 +14,10 @@ struct vegas_figure {
   double value = 0;
   scatter spread;  // its total is the standard error
 
+  // Whether the terms differed by no more than the rounding of the bins' widths.
+  [[nodiscard]] bool is_flat(index_t pairs) const {
+    return spread.total * std::sqrt(static_cast<double>(pairs)) <= 0x1p-42 * std::abs(value);
+  }
   void transfer(archive& file) { file(value, spread); }
 };
 

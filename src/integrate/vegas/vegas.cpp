@@ -215,12 +215,17 @@ class vegas final : public estimator {
     const std::size_t degrees = counted.size() - 1;
     now.values[v] = mean * p_->volume;
     // A few iterations' scatter is a poor estimate, so it stands in only where chance seldom goes.
-    const bool scatters = degrees > 0 && chi2 > static_cast<double>(degrees) * unlikely_chi2(degrees) * 2 / 3;
+    const bool scatters =
+        degrees > 0 && chi2 > static_cast<double>(degrees) * unlikely_chi2(degrees) * 2 / 3;
     now.errors[v] = std::max(spread.total, scatters ? disagreement : 0) * std::abs(p_->volume);
-    // In a line or a plane the strata miss nothing, and it is usual for a few to hold the variance.
-    if (p_->dimensions <= 2 && spread.rests_on_a_few() && spread.total < 1e-3 * std::abs(mean)) {
+    if (std::ranges::all_of(counted,
+                            [&](const auto& one) { return one.figures[v].is_flat(one.pairs); })) {
+      now.note_flat(*p_, v);
+    } else if (p_->dimensions <= 2 && spread.rests_on_a_few() &&
+               spread.total < 1e-3 * std::abs(mean)) {
+      // In a line or a plane the strata miss nothing, and a few often hold all the variance.
       now.errors[v] *= 2;
-    } else if (spread.total > rounding || spread.total == 0) {
+    } else if (spread.total > rounding) {
       now.judge(*p_, v, spread, "take more samples, or name its peaks");
     }
     if (degrees == 0) return;

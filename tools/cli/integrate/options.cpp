@@ -46,7 +46,7 @@ std::vector<double> parse_peak(std::string_view text, std::size_t dimensions) {
 }
 
 int parse_int(std::string_view option, const std::string& text, std::uint64_t least) {
-  return static_cast<int>(parse_count(option, text, least, INT32_MAX));
+  return static_cast<int>(parse_count(option, text, least, detail::most_repeats));
 }
 
 double parse_time(std::string_view option, const std::string& text) {
@@ -66,7 +66,8 @@ integration_options read_settings(const integrate_options& typed, std::size_t di
   for (const method which : methods) {
     if (typed.method == name_of(which)) settings.method = which;
   }
-  if (typed.samples) settings.samples = parse_count("--samples", *typed.samples, 1, INT64_MAX);
+  if (typed.samples)
+    settings.samples = parse_count("--samples", *typed.samples, 1, detail::most_samples);
   if (typed.seed) settings.seed = parse_count("--seed", *typed.seed, 0, UINT64_MAX);
   if (typed.rtol) settings.rtol = parse_tolerance("--rtol", *typed.rtol);
   if (typed.atol) settings.atol = parse_tolerance("--atol", *typed.atol);

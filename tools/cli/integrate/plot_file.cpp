@@ -18,6 +18,10 @@ void check_plot_path(const std::string& path, const std::string& checkpoint) {
     return usage_error(fmt::format("--plot: cannot write '{}': {}; name another file", path,
                                    std::generic_category().message(error)));
   };
+  for (const char* other : {".png", ".pdf", ".jpg", ".jpeg", ".eps"}) {
+    if (!path.ends_with(other)) continue;
+    throw usage_error(fmt::format("--plot writes SVG, not {}: end the name in .svg", other));
+  }
   std::error_code ignored;
   if (files::is_directory(path, ignored)) throw refusal(EISDIR);
   // Only a file that exists can be compared with another, through any links.

@@ -10,6 +10,11 @@ namespace tally::detail {
 // Points in a block on the CPU. In 8 dimensions they fill half of a 32 KB L1 cache.
 inline constexpr int block_points = 256;
 
+// No count of samples in a run, or in a checkpoint, is greater.
+inline constexpr index_t most_samples = index_t{1} << 60;
+// Of trials, and of VEGAS's iterations.
+inline constexpr int most_repeats = 1000;
+
 struct integrand {
   int values = 1;
   // Coordinate d of point i is x[d * block_points + i], and likewise for the values. Both are

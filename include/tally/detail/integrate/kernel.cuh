@@ -11,7 +11,8 @@ struct placed {
 };
 
 // Out of line, since its divisions for every axis would be most of a kernel's code.
-__device__ __attribute__((noinline)) inline placed on_any_axis(axis_map axis, double u, double weight) {
+__device__ __attribute__((noinline)) inline placed on_any_axis(axis_map axis, double u,
+                                                               double weight) {
   const double x = on_axis(axis, u, weight);
   return {x, weight};
 }

@@ -28,7 +28,9 @@ TALLY_DETAIL_INLINE double unit_from_lower(std::uint64_t bits) {
   return bit_cast<double>(bits) - bit_cast<double>(one - 1);
 }
 
-TALLY_DETAIL_INLINE double unit_from(std::uint64_t fraction) { return unit_from_lower(fraction >> 12); }
+TALLY_DETAIL_INLINE double unit_from(std::uint64_t fraction) {
+  return unit_from_lower(fraction >> 12);
+}
 
 TALLY_DETAIL_INLINE double midpoint_of(std::uint64_t step, double step_width) {
   // A step's number is under 2^52, so it can be a double's fraction.
