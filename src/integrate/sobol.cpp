@@ -85,11 +85,7 @@ class sobol final : public estimator {
     points_ = points;
     sums_ = std::move(sums);
     scatters_ = std::move(scatters);
-    // At a jump along an axis each replicate has one of two counts, and often all have the same.
-    // So believe no error that falls faster than a smooth function's does.
-    for (std::size_t v = 0; v < p_->values; ++v) {
-      errors_[v] = std::max(error_of_replicates(v), errors_[v] * std::numbers::sqrt2 / 4);
-    }
+    for (std::size_t v = 0; v < p_->values; ++v) errors_[v] = next_error(v);
     return true;
   }
 
@@ -99,12 +95,8 @@ class sobol final : public estimator {
     now.ready = points_ > 0;
     for (std::size_t v = 0; v < p_->values && now.ready; ++v) {
       now.values[v] = mean_of_all(v) * p_->volume;
-      const double rounding = scatters_[v].rounding(now.samples);
-      // If they all agree, a single sample on the other side of a jump would have changed that.
-      const double unseen = error_of_replicates(v) <= rounding
-                                ? scatters_[v].largest / static_cast<double>(now.samples)
-                                : 0;
-      now.errors[v] = std::max({errors_[v], unseen, rounding}) * std::abs(p_->volume);
+      now.errors[v] =
+          std::max(errors_[v], scatters_[v].rounding(now.samples)) * std::abs(p_->volume);
       now.judge(*p_, v, scatters_[v], "take more samples, or use vegas");
     }
     return now;
@@ -137,6 +129,18 @@ class sobol final : public estimator {
     // Student's t over the normal quantile, so that two errors cover as much as they should.
     const double widening = 1 + 1.36 / degrees;
     return deviation / std::sqrt(degrees * (degrees + 1)) * widening;
+  }
+
+  // At a jump along an axis each replicate has one of two counts, and often all have the same. So
+  // believe no error that falls faster than a smooth function's, nor an early one of zero.
+  [[nodiscard]] double next_error(std::size_t v) const {
+    constexpr index_t early_points = 1024;
+    const index_t samples = points_ * replicates_;
+    double error = error_of_replicates(v);
+    if (points_ <= early_points && error <= scatters_[v].rounding(samples)) {
+      error = scatters_[v].largest / static_cast<double>(samples);
+    }
+    return std::max(error, errors_[v] * std::numbers::sqrt2 / 4);
   }
 
   const problem* p_;

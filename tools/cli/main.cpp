@@ -77,6 +77,7 @@ int run_and_report(int argc, char** argv, team& pes) {
 int main(int argc, char** argv) {
   tally::team pes;
   const int status = tally::cli::run_and_report(argc, argv, pes);
-  pes.barrier();  // a launcher ends the job at the first failure, so let PE 0 say why
-  return status;
+  // A launcher ends the job at the first failure, so wait for PE 0 to say why, and end as it does.
+  const int first = pes.gather(status).front();
+  return first != 0 ? first : status;
 }
