@@ -61,7 +61,7 @@ void method_choice::decide(engine& sampling,
     }
     samples += pilots_[k]->assess().samples;
   }
-  chosen_ = choice_after(pilots_[0]->assess(), pilots_[1]->assess());
+  chosen_ = choice_after(assess(*p_, *pilots_[0]), assess(*p_, *pilots_[1]));
   samples_ = samples;
   pilots_.clear();
 }

@@ -12,6 +12,8 @@ namespace {
 
 // With fewer the error is itself too uncertain, and with more each has too few points.
 constexpr index_t least_replicates = 16;
+// Few, so that the error has some history before a run can end.
+constexpr index_t first_points = 32;
 
 // [bit][axis], from Joe and Kuo's numbers. Boost counts in Gray code and leaves out the origin, so
 // its point 2^(b+1) - 2 is the direction of bit b.
@@ -62,7 +64,7 @@ class sobol final : public estimator {
       const auto most = static_cast<index_t>(
           std::bit_floor(static_cast<std::uint64_t>(goal.budget / least_replicates)));
       replicates = goal.open_ended ? least_replicates : goal.budget / most;
-      points = std::min<index_t>(most, block_points);
+      points = std::min(most, first_points);
     }
     if (points > goal.budget / replicates) return false;
 
