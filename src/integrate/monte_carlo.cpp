@@ -51,14 +51,15 @@ class monte_carlo final : public estimator {
  private:
   [[nodiscard]] index_t samples() const { return 2 * pairs_ + (odd_terms_.empty() ? 0 : 1); }
 
-  // At each power of two, and at the quarters between them where a tolerance or a watcher waits.
+  // Four times in each doubling where a tolerance or a watcher waits. A look costs a GPU as much
+  // as 1e7 samples, so a short run with only a budget has fewer.
   [[nodiscard]] index_t next_look(bool open_ended) const {
     constexpr index_t first = 1024;
-    constexpr index_t long_run = index_t{1} << 28;
+    constexpr index_t long_run = index_t{1} << 30;
     if (samples() < first) return first;
     const auto power = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(samples())));
-    const index_t stride = open_ended || power >= long_run ? power / 4 : power;
-    return (samples() / stride + 1) * stride;
+    if (open_ended || power >= long_run) return (samples() / (power / 4) + 1) * (power / 4);
+    return power * (power >= first * 16 ? 4 : 2);
   }
 
   const problem* p_;
