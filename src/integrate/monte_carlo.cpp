@@ -58,7 +58,8 @@ class monte_carlo final : public estimator {
     constexpr index_t long_run = index_t{1} << 30;
     if (samples() < first) return first;
     const auto power = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(samples())));
-    if (open_ended || power >= long_run) return (samples() / (power / 4) + 1) * (power / 4);
+    const index_t quarter = std::max(power, first) / 4;
+    if (open_ended || power >= long_run) return (samples() / quarter + 1) * quarter;
     return power * (power >= first * 16 ? 4 : 2);
   }
 
