@@ -15,14 +15,6 @@ void write_place(json_stream& json, const advice& found, const span& where) {
   json.attribute("column", start.column);
 }
 
-void write_variable(json_stream& json, const variable_advice& variable) {
-  json.attribute("name", valid_utf8(variable.name));
-  json.attribute("pattern", llvm::StringRef(terms_of(variable.use).key));
-  if (!variable.reduction.empty()) json.attribute("operator", llvm::StringRef(variable.reduction));
-  if (!variable.proven) json.attribute("proven", false);
-  if (variable.used_after) json.attribute("used_after", true);
-}
-
 void write_remark(json_stream& json, const advice& found, const remark& said) {
   json.attribute("message", valid_utf8(said.text));
   if (said.where.file != none) write_place(json, found, said.where);
@@ -46,10 +38,7 @@ void write_loop(json_stream& json, const advice& found, const loop_advice& loop)
   json.attribute("function", valid_utf8(loop.function));
   json.attribute("depth", depth_of(found, loop));
   json.attribute("parallel", llvm::StringRef(terms_of(loop.parallel).key));
-  if (loop.time_share) {
-    write_number(json, "time_share", *loop.time_share);
-    write_number(json, "max_speedup", max_speedup(*loop.time_share));
-  }
+  write_time(json, loop);
   write_objects(json, "variables", loop.variables,
                 [&](const variable_advice& variable) { write_variable(json, variable); });
   json.attributeArray("assumptions", [&] {

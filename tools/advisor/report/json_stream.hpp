@@ -8,6 +8,8 @@
 #include <string>
 
 #include "model/advice.hpp"
+#include "report/ranking.hpp"
+#include "report/terms.hpp"
 #include "report/text.hpp"
 
 namespace tally::advisor {
@@ -40,6 +42,22 @@ inline void write_number(json_stream& json, llvm::StringRef key, double number) 
   json.attributeBegin(key);
   json.rawValue(fmt::format("{}", number));
   json.attributeEnd();
+}
+
+// The members that several reports share.
+
+inline void write_variable(json_stream& json, const variable_advice& variable) {
+  json.attribute("name", valid_utf8(variable.name));
+  json.attribute("pattern", llvm::StringRef(terms_of(variable.use).key));
+  if (!variable.reduction.empty()) json.attribute("operator", llvm::StringRef(variable.reduction));
+  if (!variable.proven) json.attribute("proven", false);
+  if (variable.used_after) json.attribute("used_after", true);
+}
+
+inline void write_time(json_stream& json, const loop_advice& loop) {
+  if (!loop.time_share) return;
+  write_number(json, "time_share", *loop.time_share);
+  write_number(json, "max_speedup", max_speedup(*loop.time_share));
 }
 
 inline void write_profile(json_stream& json, const advice& found) {

@@ -24,13 +24,7 @@ void write_legend(terminal_page& page, const advice& found) {
   if (unproven || used_after || found.profile) page.end_line();
   if (unproven) write_paragraph(page, "? not proven, but not ruled out", ink::faint);
   if (used_after) write_paragraph(page, "* its last value is used after the loop", ink::faint);
-  if (!found.profile) return;
-  const profile_summary& profile = *found.profile;
-  write_paragraph(page,
-                  fmt::format("Time is a share of {:.2f} s of CPU time ({} samples by {}), calls "
-                              "included. Gain is the whole run's speedup if the loop took no time.",
-                              profile.seconds, profile.samples, profile.tool),
-                  ink::faint);
+  if (found.profile) write_paragraph(page, profile_text(*found.profile), ink::faint);
 }
 
 // The first line of a span, as printable text that fits a width.
@@ -155,26 +149,17 @@ void write_notes(terminal_page& page, const advice& found, const loop_advice& lo
   }
 }
 
-std::string count_of(const advice& found) {
-  const auto count = [&](verdict parallel) {
-    return std::ranges::count(found.loops, parallel, &loop_advice::parallel);
-  };
-  return fmt::format("{} loop{}: {} parallel, {} not parallel, {} unknown.", found.loops.size(),
-                     found.loops.size() == 1 ? "" : "s", count(verdict::yes), count(verdict::no),
-                     count(verdict::unknown));
-}
-
 }  // namespace
 
 std::string terminal_report(const advice& found, terminal_style style) {
-  if (found.loops.empty()) return "No loops found.\n";
+  if (found.loops.empty()) return count_text(found) + '\n';
   const std::vector<id> order = ranked_loops(found);
   terminal_page page(style);
   write_table(page, found, order);
   write_legend(page, found);
   for (const id loop : order) write_notes(page, found, found.loops[loop]);
   page.end_line();
-  write_paragraph(page, count_of(found), ink::bold);
+  write_paragraph(page, count_text(found), ink::bold);
   return page.take();
 }
 

@@ -1,8 +1,11 @@
 // What the reports call verdicts, patterns and obstacles, and how they explain them.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <string>
 #include <string_view>
 
 #include "model/advice.hpp"
@@ -84,6 +87,23 @@ inline constexpr std::array<obstacle_terms, 6> obstacles{{
 
 constexpr const obstacle_terms& terms_of(obstacle kind) {
   return *std::ranges::find(obstacles, kind, &obstacle_terms::kind);
+}
+
+inline std::string count_text(const advice& found) {
+  if (found.loops.empty()) return "No loops found.";
+  const auto count = [&](verdict parallel) {
+    return std::ranges::count(found.loops, parallel, &loop_advice::parallel);
+  };
+  return fmt::format("{} loop{}: {} parallel, {} not parallel, {} unknown.", found.loops.size(),
+                     found.loops.size() == 1 ? "" : "s", count(verdict::yes), count(verdict::no),
+                     count(verdict::unknown));
+}
+
+inline std::string profile_text(const profile_summary& profile) {
+  return fmt::format(
+      "Time is a share of {:.2f} s of CPU time ({} samples by {}), calls included. "
+      "Gain is the whole run's speedup if the loop took no time.",
+      profile.seconds, profile.samples, profile.tool);
 }
 
 }  // namespace tally::advisor
