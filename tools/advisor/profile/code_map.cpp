@@ -15,9 +15,11 @@ bool ends_after(const span& loop, const span& where) {
 }
 
 int shared_last_parts(const fs::path& a, const fs::path& b) {
-  int count = 0;
-  for (auto i = a.end(), j = b.end(); i != a.begin() && j != b.begin() && *--i == *--j;) ++count;
-  return count;
+  const std::vector parts_of_a(a.begin(), a.end());
+  const std::vector parts_of_b(b.begin(), b.end());
+  const auto first_unlike =
+      std::mismatch(parts_of_a.rbegin(), parts_of_a.rend(), parts_of_b.rbegin(), parts_of_b.rend());
+  return static_cast<int>(first_unlike.first - parts_of_a.rbegin());
 }
 
 bool has_text(const fs::path& path, const std::string& text) {

@@ -17,7 +17,8 @@ namespace {
 // About 500 samples a second, and a prime, so as not to beat with a timer of the program's.
 constexpr int sample_nanoseconds = 2'003'009;
 constexpr int stack_bytes = 65528;  // the most that Linux copies
-constexpr int most_frames = 127;
+// perf unwinds a frame in about 2 microseconds, so it can just keep up with stacks of this depth.
+constexpr int most_frames = 1024;
 
 std::vector<std::string> record_words(const std::vector<std::string>& options,
                                       const std::string& output,
@@ -116,6 +117,8 @@ class stack_reader {
   void take(const std::string& line) {
     if (line.starts_with('\t')) {
       take_frame(line);
+    } else if (line.find("PERF_RECORD_LOST") != std::string::npos) {
+      lost_samples_ += std::stoll(line.substr(line.rfind(' ')));
     } else if (!line.empty()) {
       end_sample();
       ++result_.samples;
@@ -124,7 +127,13 @@ class stack_reader {
 
   measurement finish() {
     end_sample();
-    result_.seconds = double(result_.samples) * sample_nanoseconds / 1e9;
+    const std::int64_t taken = result_.samples + lost_samples_;
+    result_.seconds = double(taken) * sample_nanoseconds / 1e9;
+    if (10 * lost_samples_ > taken) {
+      result_.warnings.push_back(fmt::format(
+          "perf lost {}% of its samples, so the times are rough: run it on a quieter machine",
+          100 * lost_samples_ / taken));
+    }
     if (20 * doubtful_samples_ > result_.samples) {
       result_.warnings.push_back(fmt::format(
           "{}% of the call stacks are too large for perf, so outer loops may rank too low: move "
@@ -184,6 +193,7 @@ class stack_reader {
   std::vector<const code_map::origin*> stack_;
   std::optional<source_calls> calls_;
   std::int64_t doubtful_samples_ = 0;
+  std::int64_t lost_samples_ = 0;
 };
 
 }  // namespace
@@ -218,7 +228,7 @@ measurement run_under_perf(const user_command& command, const perf_access& perf,
   // The user's settings could reorder the frames, or send perf to the network for symbols.
   child script({.words = {"env", "PERF_CONFIG=/dev/null", "DEBUGINFOD_URLS=", "perf", "script",
                           "--input=-", "--fields=tid,ip,dso", "--no-inline", "--no-demangle",
-                          fmt::format("--max-stack={}", most_frames)},
+                          "--show-lost-events", fmt::format("--max-stack={}", most_frames)},
                 .input = samples.read.get(),
                 .output = stacks.write.get(),
                 .errors = errors.get()});

@@ -167,7 +167,7 @@ std::string head_and_header(const advice& found) {
 constexpr std::string_view loops_section = R"(<section id="explorer" aria-label="Loops">
 <nav class="pane" aria-label="List of loops">
 <div class="bar">
-<input id="filter" type="search" placeholder="File, function, variable" aria-label="Filter the loops">
+<input id="filter" type="search" placeholder="Filter" aria-label="Filter by file, function or variable">
 <select id="verdicts" aria-label="Show loops by verdict">
 <option value="">all</option><option>yes</option><option>no</option><option>unknown</option>
 </select>

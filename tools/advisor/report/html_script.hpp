@@ -46,12 +46,14 @@ function lineOf(file, offset) {
 }
 
 const placeOf = ([file, start]) => `${files[file].name}:${lineOf(files[file], start) + 1}`;
+const titleOf = (span) => placeOf(span).split("/").pop();
 
 const loopByKey = new Map();
 for (const loop of loops) {
   const file = files[loop.span[0]];
   const line = lineOf(file, loop.span[1]);
   loop.place = placeOf(loop.span);
+  loop.title = titleOf(loop.span);
   loop.key = loop.place;
   if (file.loopAtLine.has(line)) loop.key += `:${loop.span[1] - file.starts[line] + 1}`;
   else file.loopAtLine.set(line, loop);
@@ -189,14 +191,18 @@ function variableEntry(variable) {
 
 function patternEntry(loop, {key, title}) {
   const variables = loop.variables.filter((variable) => variable.pattern === key);
-  if (!variables.length) return [];
   return [make("dt", {}, make("a", {href: `#pattern-${key}`}, title)),
           make("dd", {}, variables.map(variableEntry))];
 }
 
+function meaningEntry({key, title}) {
+  return make("li", {class: "meaning"}, make("span", {class: `use ${key}`}, title), " ",
+              byId(`pattern-${key}`).querySelector("p").textContent);
+}
+
 function reasonEntry(loop, reason, numbers) {
   const linkTo = (remark) => remark.span &&
-      make("a", {href: `${loop.link}&note=${numbers.get(remark)}`}, placeOf(remark.span));
+      make("a", {href: `${loop.link}&note=${numbers.get(remark)}`}, titleOf(remark.span));
   const notes = reason.notes.map((note) => make("li", {}, linkTo(note), " ", prose(note.text)));
   return make("li", {class: `reason ${loop.parallel}`},
               make("p", {}, prose(reason.text), " ", !notes.length && linkTo(reason)),
@@ -208,15 +214,17 @@ function showDetails(loop) {
   const numbers = new Map(remarksOf(loop).map((remark, number) => [remark, number]));
   const reasons = loop.reasons.map((reason) => reasonEntry(loop, reason, numbers));
   const assumptions = loop.assumptions.map((text) => make("li", {}, prose(text)));
+  const present = patterns.filter(({key}) => loop.variables.some((each) => each.pattern === key));
   const time = isProfiled ?
       ` It takes ${loop.time} of the run, so the most that the run could gain is ${loop.gain}.` : "";
   byId("details").replaceChildren(
-      make("h2", {}, loop.place, badge(loop)),
+      make("h2", {}, loop.title, badge(loop)),
       make("p", {}, "This loop in ", make("code", {}, loop.function),
            ` ${claims[loop.parallel]}.${time}`),
-      ...titled("Variables", make("dl", {}, patterns.flatMap((each) => patternEntry(loop, each)))),
+      ...titled("Variables", make("dl", {}, present.flatMap((each) => patternEntry(loop, each)))),
       ...titled("Reasons", make("ul", {}, reasons)),
-      ...titled("Assumptions", make("ul", {}, assumptions)));
+      ...titled("Assumptions", make("ul", {}, assumptions)),
+      ...titled("What the patterns mean", make("ul", {}, present.map(meaningEntry))));
   byId("details").scrollTop = 0;
 }
 
@@ -230,7 +238,7 @@ for (const loop of loops) {
   const depth = isProfiled && loop.depth > 1 ? `, depth ${loop.depth}` : "";
   loop.entry = make(
       "a", {href: loop.link, tabindex: -1, title: `${loop.place} in ${loop.function}`},
-      make("b", {}, loop.place.slice(loop.place.lastIndexOf("/") + 1)), badge(loop),
+      make("b", {}, loop.title), badge(loop),
       make("small", {}, loop.function + depth),
       isProfiled && make("small", {}, `${loop.time} \u00b7 ${loop.gain}`));
   if (isProfiled) loop.entry.style.setProperty("--share", `${100 * loop.share}%`);

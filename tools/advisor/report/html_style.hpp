@@ -28,6 +28,7 @@ inline constexpr std::string_view html_style = R"css(
 }
 
 * { box-sizing: border-box; }
+.pane, .pane * { scrollbar-width: thin; }
 [hidden] { display: none !important; }
 body {
   margin: 0; padding: 0 20px 32px; background: var(--page); color: var(--text);
@@ -140,7 +141,7 @@ input { flex: 1; min-width: 0; }
 #details dd { display: flex; flex-wrap: wrap; gap: 4px 8px; align-items: baseline; }
 #details .reason { border-left: 3px solid var(--hue); padding-left: 10px; }
 #details .reason + .reason { margin-top: 14px; }
-#details .reason ul, #details .reason .faint { font-size: 13px; }
+#details .reason ul, #details .reason .faint, #details .meaning { font-size: 13px; }
 #details a[aria-current] { background: var(--target); color: var(--text); }
 
 .cards { display: grid; gap: 12px; grid-template-columns: repeat(3, minmax(0, 1fr)); }

@@ -136,16 +136,23 @@ void write_reason(terminal_page& page, const advice& found, const reason& why) {
   }
 }
 
-void write_notes(terminal_page& page, const advice& found, const loop_advice& loop) {
-  if (loop.reasons.empty() && loop.assumptions.empty()) return;
+void write_reasons(terminal_page& page, const advice& found, const loop_advice& loop) {
+  if (loop.reasons.empty()) return;
   const verdict_terms terms = terms_of(loop.parallel);
   page.end_line();
   write_message(page, found,
                 {loop.where, fmt::format("this loop in `{}` {}", loop.function, terms.claim)},
                 fmt::format("{}:", terms.key), ink::of(loop.parallel));
   for (const reason& why : loop.reasons) write_reason(page, found, why);
-  for (const std::string& assumption : loop.assumptions) {
-    write_message(page, found, {loop.where, assumption}, "assumption:", ink::cyan);
+}
+
+void write_assumptions(terminal_page& page, const advice& found, const std::vector<id>& order) {
+  bool is_first = true;
+  for (const id loop : order) {
+    for (const std::string& text : found.loops[loop].assumptions) {
+      if (std::exchange(is_first, false)) page.end_line();
+      write_message(page, found, {found.loops[loop].where, text}, "assumption:", ink::cyan);
+    }
   }
 }
 
@@ -157,7 +164,8 @@ std::string terminal_report(const advice& found, terminal_style style) {
   terminal_page page(style);
   write_table(page, found, order);
   write_legend(page, found);
-  for (const id loop : order) write_notes(page, found, found.loops[loop]);
+  for (const id loop : order) write_reasons(page, found, found.loops[loop]);
+  write_assumptions(page, found, order);
   page.end_line();
   write_paragraph(page, count_text(found), ink::bold);
   return page.take();

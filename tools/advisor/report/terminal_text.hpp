@@ -75,7 +75,7 @@ inline std::string_view take_columns(std::string_view& text, int width) {
 // Removes the next line from printable text. It ends at a space, unless one word overfills it.
 inline std::string_view take_line(std::string_view& text, int width) {
   const std::string_view all = text;
-  std::string_view line = take_columns(text, width);
+  const std::string_view line = take_columns(text, width);
   if (text.empty()) return line;
   const auto space = all.substr(0, line.size() + 1).rfind(' ');
   if (space == std::string_view::npos) return line;
