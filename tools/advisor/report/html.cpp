@@ -116,19 +116,30 @@ class page_data {
   table<shown_file> shown_;
 };
 
-// With no `<` in it, nothing in the data can end its element.
-void append_data(std::string& page, const advice& found) {
-  const std::string data =
-      json_object(0, [&](json_stream& json) { page_data(json, found).write(); });
-  page += R"(<script type="application/json" id="advice">)";
-  for (std::string_view rest = data; !rest.empty();) {
-    const auto bracket = rest.find('<');
-    page += rest.substr(0, bracket);
-    if (bracket == std::string_view::npos) break;
-    page += "\\u003c";
-    rest.remove_prefix(bracket + 1);
+// Appends JSON to the page with no `<` in it, so that nothing in the data can end its element.
+class embedded_json : public llvm::raw_ostream {
+ public:
+  explicit embedded_json(std::string& page) : page_(page) {}
+  ~embedded_json() override { flush(); }
+
+ private:
+  void write_impl(const char* bytes, std::size_t size) override {
+    std::string_view rest(bytes, size);
+    for (std::size_t bracket = 0; (bracket = rest.find('<')) != std::string_view::npos;) {
+      page_.append(rest.substr(0, bracket)).append("\\u003c");
+      rest.remove_prefix(bracket + 1);
+    }
+    page_ += rest;
   }
-  page += "</script>\n";
+  [[nodiscard]] std::uint64_t current_pos() const override { return page_.size(); }
+
+  std::string& page_;
+};
+
+void append_data(std::string& page, const advice& found) {
+  embedded_json out(page);
+  json_stream json(out);
+  json.object([&] { page_data(json, found).write(); });
 }
 
 // The policy lets exactly this text run, and loads nothing.
@@ -172,7 +183,7 @@ constexpr std::string_view loops_section = R"(<section id="explorer" aria-label=
 <option value="">all</option><option>yes</option><option>no</option><option>unknown</option>
 </select>
 </div>
-<ol id="loops"></ol>
+<div id="list"><ol id="loops"></ol></div>
 <p id="no-match" class="faint" hidden>No loop matches.</p>
 <p class="keys faint"><kbd>j</kbd> <kbd>k</kbd> next, previous &nbsp; <kbd>/</kbd> filter</p>
 </nav>
@@ -215,8 +226,9 @@ std::string html_report(const advice& found) {
   if (!found.loops.empty()) page += loops_section;
   page += patterns_section() + "</main>\n";
   if (!found.loops.empty()) {
+    page += R"(<script type="application/json" id="advice">)";
     append_data(page, found);
-    page.append(R"(<script type="module">)").append(html_script).append("</script>\n");
+    page.append(R"(</script><script type="module">)").append(html_script).append("</script>\n");
   }
   page += "</body>\n</html>\n";
   return page;

@@ -230,26 +230,39 @@ function showDetails(loop) {
 
 // The list ----------------------------------------------------------------------------------------
 
-const list = byId("loops");
+const list = byId("list");
+const rows = byId("loops");
 let listed = loops;
 let selected;
 
-for (const loop of loops) {
+function makeRow(loop) {
   const depth = isProfiled && loop.depth > 1 ? `, depth ${loop.depth}` : "";
-  loop.entry = make(
-      "a", {href: loop.link, tabindex: -1, title: `${loop.place} in ${loop.function}`},
-      make("b", {}, loop.title), badge(loop),
-      make("small", {}, loop.function + depth),
-      isProfiled && make("small", {}, `${loop.time} \u00b7 ${loop.gain}`));
-  if (isProfiled) loop.entry.style.setProperty("--share", `${100 * loop.share}%`);
-  else if (loop.depth > 1) loop.entry.style.setProperty("--indent", Math.min(loop.depth - 1, 6));
-  list.append(make("li", {}, loop.entry));
+  const link = make("a", {href: loop.link, title: `${loop.place} in ${loop.function}${depth}`},
+                    make("b", {}, loop.title), badge(loop), make("small", {}, loop.function + depth),
+                    isProfiled && make("small", {}, `${loop.time} \u00b7 ${loop.gain}`));
+  if (isProfiled) link.style.setProperty("--share", `${100 * loop.share}%`);
+  else link.style.setProperty("--indent", Math.min(loop.depth - 1, 6));
+  return make("li", {}, link);
 }
 
-// The list is one stop for the Tab key, however long it is.
-function placeTabStop() {
-  list.querySelector("[tabindex='0']")?.setAttribute("tabindex", -1);
-  (listed.includes(selected) ? selected : listed[0])?.entry.setAttribute("tabindex", 0);
+// The page holds only the rows near the window, and the one that is the list's stop for Tab.
+function showRows() {
+  const margin = 60;
+  rows.style.setProperty("--rows", listed.length);
+  const middle = listed.length * (list.scrollTop + list.clientHeight / 2) / rows.offsetHeight;
+  const stop = Math.max(listed.indexOf(selected), 0);
+  const shown = listed.flatMap((loop, i) => {
+    if (i !== stop && Math.abs(i - middle) > margin) return [];
+    const row = (loop.row ??= makeRow(loop));
+    row.style.setProperty("--row", i);
+    Object.assign(row, {ariaPosInSet: i + 1, ariaSetSize: listed.length});
+    row.firstChild.tabIndex = i === stop ? 0 : -1;
+    row.firstChild.ariaCurrent = loop === selected ? "true" : null;
+    return row;
+  });
+  // A row that stays is not moved, since that would take its focus.
+  for (const row of [...rows.children]) if (!shown.includes(row)) row.remove();
+  shown.forEach((row, i) => row.isConnected || rows.insertBefore(row, rows.children[i] ?? null));
 }
 
 function filterList() {
@@ -258,20 +271,16 @@ function filterList() {
   listed = loops.filter((loop) => {
     const names = [loop.place, loop.function, ...loop.variables.map((variable) => variable.name)];
     const text = names.join(" ").toLowerCase();
-    const matches = words.every((word) => text.includes(word)) && [loop.parallel, ""].includes(verdict);
-    loop.entry.parentNode.hidden = !matches;
-    return matches;
+    return words.every((word) => text.includes(word)) && [loop.parallel, ""].includes(verdict);
   });
   byId("no-match").hidden = listed.length > 0;
-  placeTabStop();
+  showRows();
 }
 
 function select(loop) {
-  selected?.entry.removeAttribute("aria-current");
   selected = loop;
-  loop.entry.setAttribute("aria-current", "true");
-  loop.entry.parentNode.scrollIntoView({block: "nearest"});
-  placeTabStop();
+  showRows();
+  loop.row?.scrollIntoView({block: "nearest"});
   showDetails(loop);
 }
 
@@ -293,7 +302,7 @@ function moveTo(index) {
   if (!loop) return;
   history.replaceState(null, "", loop.link);
   followAddress();
-  loop.entry.focus({preventScroll: true});
+  loop.row.firstChild.focus({preventScroll: true});
 }
 
 function actionOf({key, target}) {
@@ -313,6 +322,7 @@ addEventListener("keydown", (event) => {
   action();
 });
 addEventListener("hashchange", followAddress);
+list.addEventListener("scroll", showRows);
 byId("filter").addEventListener("input", filterList);
 byId("verdicts").addEventListener("change", filterList);
 followAddress();

@@ -92,8 +92,12 @@ input { flex: 1; min-width: 0; }
 .keys, #no-match { padding: 6px 12px; font-size: 12px; }
 .keys { margin-top: auto; border-top: 1px solid var(--rule); }
 
-#loops { overflow-y: auto; }
-#loops li { height: 54px; content-visibility: auto; border-bottom: 1px solid var(--rule); }
+#list { overflow-y: auto; overflow-anchor: none; }
+#loops { position: relative; height: calc(var(--rows) * 54px); }
+#loops li {
+  position: absolute; inset: calc(var(--row) * 54px) 0 auto; height: 54px;
+  border-bottom: 1px solid var(--rule);
+}
 #loops a {
   display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 8px; align-content: center;
   align-items: baseline; height: 100%; color: inherit; text-decoration: none;
@@ -127,7 +131,7 @@ input { flex: 1; min-width: 0; }
 .gutter a::before { content: var(--sign); position: absolute; left: 8px; }
 .code { padding: 0 12px; }
 .code .access { box-shadow: 0 1px var(--no), 0 -1px var(--no); }
-.code .target { background: var(--target); color: var(--text); }
+.code .target { background: var(--target); color: var(--text); scroll-margin: 0 12ch; }
 
 #details { grid-area: details; display: block; overflow-y: auto; padding: 12px 16px 16px; }
 #details h2 { display: flex; justify-content: space-between; align-items: baseline; gap: 8px; }
@@ -159,7 +163,7 @@ input { flex: 1; min-width: 0; }
 @media (max-width: 700px) {
   body { padding: 0 10px 20px; }
   #explorer { height: auto; grid-template: "list" auto "source" 50vh "details" auto / minmax(0, 1fr); }
-  #loops { max-height: 190px; }
+  #list { max-height: 190px; }
   .keys { display: none; }
   .cards { grid-template-columns: minmax(0, 1fr); }
 }

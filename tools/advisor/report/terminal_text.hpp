@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "report/report.hpp"
@@ -62,6 +63,7 @@ class terminal_page {
 
 // Removes from printable text the most characters that fit the width, but at least one.
 inline std::string_view take_columns(std::string_view& text, int width) {
+  if (std::ssize(text) <= width) return std::exchange(text, {});  // no byte is wider than a column
   const std::string_view all = text;
   for (int used = 0; !text.empty();) {
     std::string_view rest = text;

@@ -52,7 +52,11 @@ std::string recode(std::string_view text, Keep is_kept, Convert convert) {
 
 std::string_view take_character(std::string_view& text) {
   const auto before = text;
-  decode(text);
+  if (is_ascii(text.front())) {
+    text.remove_prefix(1);
+  } else {
+    decode(text);
+  }
   return before.substr(0, before.size() - text.size());
 }
 
