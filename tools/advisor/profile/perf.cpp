@@ -23,15 +23,17 @@ constexpr int most_frames = 1024;
 std::vector<std::string> record_words(const std::vector<std::string>& options,
                                       const std::string& output,
                                       const std::vector<std::string>& command) {
-  std::vector<std::string> words{"perf",
-                                 "record",
-                                 "--event=cpu-clock:u",
-                                 fmt::format("--count={}", sample_nanoseconds),
-                                 fmt::format("--call-graph=dwarf,{}", stack_bytes),
-                                 "--no-buildid",
-                                 "--no-buildid-cache",
-                                 "--no-bpf-event",
-                                 "--output=" + output};
+  std::vector<std::string> words{
+      "perf",
+      "record",
+      "--event=cpu-clock:u",
+      fmt::format("--count={}", sample_nanoseconds),
+      fmt::format("--call-graph=dwarf,{}", stack_bytes),
+      "--user-callchains",  // the kernel's are of no use here, and need privileges
+      "--no-buildid",
+      "--no-buildid-cache",
+      "--no-bpf-event",
+      "--output=" + output};
   words.insert(words.end(), options.begin(), options.end());
   words.emplace_back("--");
   words.insert(words.end(), command.begin(), command.end());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 
 #include "profile/profilers.hpp"
@@ -126,7 +127,8 @@ void add_profile(advice& found, const std::string& command) {
     fmt::print(stderr, "tally: warning: {}\n", printable(warning));
   }
 
-  found.profile = {command, has_perf ? "perf" : "gprof", measured->samples, measured->seconds};
+  const double seconds = std::round(1000 * measured->seconds) / 1000;
+  found.profile = {command, has_perf ? "perf" : "gprof", measured->samples, seconds};
   for (id loop = 0; loop < found.loops.count(); ++loop) {
     const double share = measured->samples_in[loop] / double(measured->samples);
     found.loops[loop].time_share = std::min(share, 1.0);
