@@ -49,3 +49,13 @@ if(TALLY_HAS_CUDA)
     tally_strict_warnings(nvshmem_${name})
   endforeach()
 endif()
+
+# Serial programs to practise `tally advise` on. tests/advisor/practice_test.py checks these.
+add_executable(serial_pi serial/pi.c)
+add_executable(serial_heat serial/heat.c)
+add_executable(serial_transposed_spmv serial/transposed_spmv.c)
+add_executable(serial_hydro serial/hydro/main.c serial/hydro/forces.c)
+foreach(name pi heat transposed_spmv hydro)
+  target_link_libraries(serial_${name} PRIVATE m)
+  tally_strict_warnings(serial_${name})
+endforeach()
