@@ -1,0 +1,208 @@
+"""Verdicts on memory that may overlap. Usage: aliasing_test.py PATH_TO_TALLY [TESTS...]"""
+
+import support
+from expectations import Expectations
+
+
+class Aliasing(Expectations):
+    def test_no_caller_in_sight(self):
+        self.check_c("""
+#include <stdlib.h>
+double g[100], h[100];
+struct fields { double *u, *v; };
+void plain(double *a, const double *b, int n) {
+  for (int i = 0; i < n; i++) a[i] = b[i + 1];  // yes assumes=a,b
+}
+void restricted(double *restrict a, const double *restrict b, int n) {
+  for (int i = 0; i < n; i++) a[i] = b[i + 1];  // yes assumes=0
+}
+void other_type(double *a, const int *b, int n) {
+  for (int i = 0; i < n; i++) a[i] = b[i + 1];  // yes assumes=0
+}
+void bytes(double *a, const unsigned char *b, int n) {
+  for (int i = 0; i < n; i++) a[i] = b[i + 1];  // yes assumes=a,b
+}
+void with_globals(double *a) {
+  for (int i = 0; i < 99; i++) g[i] = h[i + 1];  // yes assumes=0
+  for (int i = 0; i < 99; i++) a[i] = g[i + 1];  // yes assumes=a,g
+}
+void into_a_total(double *sum, const double *x, int n) {
+  for (int i = 0; i < n; i++) *sum += x[i];  // yes sum:scalar(+) assumes=sum,x
+}
+void members(struct fields *f, int n) {
+  for (int i = 0; i < n; i++) f->u[i] = f->v[i + 1];  // yes assumes=f->u,f->v
+}
+void rows(double **m, int n) {
+  for (int i = 0; i < n; i++)  // yes m:forall assumes=m
+    for (int j = 0; j < n; j++) m[i][j] = i;  // yes
+  for (int i = 1; i < n; i++)  // no
+    for (int j = 0; j < n; j++) m[i][j] = m[i - 1][j];  // yes assumes=m
+}
+double *fresh(const double *b, int n) {
+  double *a = malloc(n * sizeof *a);
+  for (int i = 0; i < n; i++) a[i] = b[i + 1];  // yes assumes=0
+  return a;
+}
+""")
+
+    def test_overlap_within_a_function(self):
+        self.check_c("""
+double g[100], h[100];
+double *cursor;
+struct view { double *data; };
+void offset(double *a, int n) {
+  double *b = a + 1;
+  for (int i = 0; i < n; i++) a[i] = b[i];  // not-yes
+}
+void from_restrict(double *restrict a, int n) {
+  double *b = &a[1];
+  for (int i = 0; i < n; i++) a[i] = b[i];  // not-yes
+}
+void parameter_reassigned(double *a, double *b, int n) {
+  b = a + 1;
+  for (int i = 0; i < n; i++) a[i] = b[i];  // not-yes
+}
+void either(int flag) {
+  double *p = flag ? g : h;
+  for (int i = 0; i < 99; i++) g[i] = p[i + 1];  // not-yes
+}
+void chosen_inside(double *a, double *b, int n) {
+  for (int i = 0; i < n; i++) {  // not-yes
+    double *p = i % 2 ? a : b;
+    p[i / 2] = a[i];
+  }
+}
+void through_a_struct(void) {
+  struct view v = {g};
+  struct view copy = v;
+  for (int i = 0; i < 99; i++) g[i] = copy.data[i + 1];  // not-yes
+}
+static void aim(double **p) { *p = g + 1; }
+void aimed_by_a_callee(void) {
+  double *p = h;
+  aim(&p);
+  for (int i = 0; i < 99; i++) g[i] = p[i];  // not-yes
+}
+void through_a_global(void) {
+  cursor = h + 1;
+  for (int i = 0; i < 99; i++) h[i] = cursor[i];  // not-yes
+}
+void through_an_integer(void) {
+  double *p = (double *)((unsigned long)g + 8);
+  for (int i = 0; i < 99; i++) g[i] = p[i];  // not-yes
+}
+void as_bytes(int *a, int n) {
+  unsigned char *bytes = (unsigned char *)a;
+  for (int i = 0; i < n; i++) a[i] = bytes[i];  // not-yes
+  for (int i = 0; i < n; i++) ((char *)a)[i] = a[i];  // not-yes
+}
+double scalar_by_two_names(double *restrict out, int n) {
+  double s = 0;
+  const double *p = &s;
+  for (int i = 0; i < n; i++) {  // not-yes
+    s += i;
+    out[i] = *p;
+  }
+  return s;
+}
+void bound_by_two_names(const double *a, int n) {
+  int *p = &n;
+  for (int i = 0; i < n; i++) *p -= a[i] > 0;  // not-yes
+}
+void one_row_twice(void) {
+  double *rows[2] = {g, g};
+  for (int i = 0; i < 2; i++) rows[i][0] = i;  // not-yes
+}
+""")
+
+    def test_static_functions(self):
+        self.check_c("""
+double g[100], h[100];
+static void apart(double *a, const double *b) {
+  for (int i = 0; i < 99; i++) a[i] = b[i + 1];  // yes assumes=0
+}
+static void once_together(double *a, const double *b) {
+  for (int i = 0; i < 99; i++) a[i] = b[i + 1];  // not-yes
+}
+static void shifted(double *a, const double *b) {
+  for (int i = 0; i < 99; i++) a[i] = b[i];  // not-yes
+}
+static void far_down(double *a, const double *b) {
+  for (int i = 0; i < 99; i++) a[i] = b[i + 1];  // not-yes
+}
+static void pass_on(double *a, const double *b) { far_down(a, b); }
+static void given_the_global(double *a) {
+  for (int i = 0; i < 99; i++) a[i] = g[i + 1];  // not-yes
+}
+static void passed_on_from_outside(double *a, const double *b) {
+  for (int i = 0; i < 99; i++) a[i] = b[i + 1];  // yes assumes=a,b
+}
+static void address_taken(double *a, const double *b) {
+  for (int i = 0; i < 99; i++) a[i] = b[i + 1];  // yes assumes=a,b
+}
+void (*callback)(double *, const double *) = address_taken;
+static void copy_one(double *to, const double *from) { *to = *from; }
+void caller(double *x, double *y) {
+  apart(g, h);
+  apart(h, g);
+  once_together(g, h);
+  once_together(h, h);
+  shifted(g + 1, g);
+  pass_on(g, g);
+  given_the_global(g);
+  passed_on_from_outside(x, y);
+  address_taken(g, h);
+  for (int i = 0; i < 99; i++) copy_one(g + i, h + i + 1);  // yes assumes=0
+  for (int i = 0; i < 99; i++) copy_one(g + i, g + i + 1);  // no
+}
+""")
+
+    def test_whole_program(self):
+        kernels = """
+struct fields { double *u, *v, *same_as_u; };
+void apart(double *a, const double *b, int n) {
+  for (int i = 0; i < n; i++) a[i] = b[i + 1];  // yes assumes=0
+}
+void together(double *a, const double *b, int n) {
+  for (int i = 0; i < n; i++) a[i] = b[i + 1];  // not-yes
+}
+void members(struct fields *f, int n) {
+  for (int i = 0; i < n; i++) f->u[i] = f->v[i + 1];  // yes assumes=0
+  for (int i = 0; i < n; i++) f->u[i] = f->same_as_u[i + 1];  // not-yes
+}
+void total_in_the_array(double *sum, const double *x, int n) {
+  for (int i = 0; i < n; i++) *sum += x[i];  // not-yes
+}
+"""
+        main = """
+#include <stdlib.h>
+struct fields { double *u, *v, *same_as_u; };
+void apart(double *a, const double *b, int n);
+void together(double *a, const double *b, int n);
+void members(struct fields *f, int n);
+void total_in_the_array(double *sum, const double *x, int n);
+static double *identity(double *p) { return p; }
+int main(void) {
+  double *x = calloc(100, sizeof *x);
+  double *y = calloc(100, sizeof *y);
+  struct fields f;
+  f.u = x;
+  f.v = y;
+  f.same_as_u = f.u;
+  apart(x, y, 99);
+  together(x, identity(x), 99);
+  members(&f, 99);
+  total_in_the_array(&x[5], x, 99);
+  double *old = x, *next = y;
+  for (int step = 0; step < 9; step++) {  // no
+    for (int i = 0; i < 99; i++) next[i] = old[i + 1];  // not-yes
+    old = next;
+  }
+  return 0;
+}
+"""
+        self.check({"kernels.c": kernels, "main.c": main})
+
+
+if __name__ == "__main__":
+    support.main()
