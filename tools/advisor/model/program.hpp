@@ -108,31 +108,31 @@ enum class node_kind : std::uint8_t {
   sequence,     // children... In order. It is a block, and the value or the place of its last.
 
   // Statements
-  declare,      // `value` is the variable, whose life starts here. Assignments initialize it.
-  branch,       // condition, then, [else]
-  loop,         // start, condition, step, body. Any may be an empty sequence.
-  multiway,     // value, sequence. A switch, with each case_label a child of that sequence.
-  case_label,   // `value` is 1 for the default
-  leave,        // break
-  next,         // continue
-  give_back,    // [value]. A return. A reference is returned as an address.
-  stop,         // operands... A throw, or a call that never returns, such as exit.
-  jump,         // goto. `value` is the label, which is unique in the function.
+  declare,     // `value` is the variable, whose life starts here. Assignments initialize it.
+  branch,      // condition, then, [else]
+  loop,        // start, condition, step, body. Any may be an empty sequence.
+  multiway,    // value, sequence. A switch, with each case_label a child of that sequence.
+  case_label,  // `value` is 1 for the default
+  leave,       // break
+  next,        // continue
+  give_back,   // [value]. A return. A reference is returned as an address.
+  stop,        // operands... A throw, or a call that never returns, such as exit.
+  jump,        // goto. `value` is the label, which is unique in the function.
   label
 };
 
 struct node {
   node_kind kind = node_kind::sequence;
   operation op = operation::none;
-  bool is_postfix : 1 = false;     // an update that yields the old value
-  bool is_unsigned : 1 = false;    // a comparison of unsigned operands
-  bool tests_last : 1 = false;     // a do-while loop
-  bool is_on_heap : 1 = false;     // an element that stays put when its container is moved
-  bool moves_storage : 1 = false;  // a modify that swaps or moves a container's elements away
+  bool is_postfix : 1 = false;      // an update that yields the old value
+  bool is_unsigned : 1 = false;     // a comparison of unsigned operands
+  bool tests_last : 1 = false;      // a do-while loop
+  bool is_on_heap : 1 = false;      // an element that stays put when its container is moved
+  bool moves_storage : 1 = false;   // a modify that swaps or moves a container's elements away
   bool is_accumulator : 1 = false;  // the load of `s` in `s = s + x`, which the analysis marks
-  id type = none;                  // of every place and value
-  span where;                      // a variable's or a member's ends with its name
-  id first_child = 0;              // in function::children
+  id type = none;                   // of every place and value
+  span where;                       // a variable's or a member's ends with its name
+  id first_child = 0;               // in function::children
   id child_count = 0;
   std::int64_t value = 0;
 };
@@ -146,9 +146,10 @@ struct function {
   id body = none;  // none if no file defines it
   table<node> nodes;
   table<id> children;
-  bool is_external = false;       // files that were not given can call it
-  bool is_address_taken = false;  // or is virtual, or is handed to a library: its callers are unseen
-  bool is_initializer = false;    // the assignments that give a file's globals their first pointers
+  bool is_external = false;  // files that were not given can call it
+  bool is_address_taken =
+      false;                    // or is virtual, or is handed to a library: its callers are unseen
+  bool is_initializer = false;  // the assignments that give a file's globals their first pointers
 
   [[nodiscard]] std::span<const id> children_of(const node& parent) const {
     return {children.data() + parent.first_child, static_cast<std::size_t>(parent.child_count)};

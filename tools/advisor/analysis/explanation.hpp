@@ -1,0 +1,48 @@
+// The words of reasons and assumptions.
+#pragma once
+
+#include "analysis/naming.hpp"
+#include "analysis/rules/dependence.hpp"
+#include "model/advice.hpp"
+
+namespace tally::advisor {
+
+// For one loop.
+class explainer {
+ public:
+  explainer(const trace& t, namer& names, id loop) : t_(t), names_(names), loop_(loop) {}
+
+  // `remedy` may be empty.
+  [[nodiscard]] reason conflict(id name, const access& earlier, const access& later,
+                                std::string_view remedy) const;
+  [[nodiscard]] reason doubt(const access& write, const access& other,
+                             const dependence& found) const;
+  [[nodiscard]] reason overlap(const access& write, const access& other, const span& call) const;
+  [[nodiscard]] reason scratch(id name, const access& write, const access& read,
+                               bool is_covered) const;
+  [[nodiscard]] reason hidden_state(const access& a) const;
+  [[nodiscard]] reason per_thread(const access& a) const;
+  [[nodiscard]] reason unknown_code(const access& a) const;
+  [[nodiscard]] reason early_exit(const access& a) const;
+  [[nodiscard]] reason early_exit(id node) const;
+  [[nodiscard]] reason label() const;
+  [[nodiscard]] reason unknown_count() const;
+
+  [[nodiscard]] std::string apart(const std::vector<id>& names, id written) const;
+  [[nodiscard]] std::string rows_apart(id name) const;
+
+ private:
+  [[nodiscard]] span where(id node) const;
+  [[nodiscard]] std::string quote(const span& code) const;
+  [[nodiscard]] std::string quote_name(id name) const;
+  [[nodiscard]] std::string name_of(const access& a) const;
+  [[nodiscard]] std::string need(const access& write, const dependence& found) const;
+  void point_at(reason& r, const access& a, std::string_view when) const;
+  void point_at_call(reason& r, const access& a) const;
+
+  const trace& t_;
+  namer& names_;
+  id loop_;
+};
+
+}  // namespace tally::advisor

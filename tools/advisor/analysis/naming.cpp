@@ -1,0 +1,105 @@
+#include "analysis/naming.hpp"
+
+namespace tally::advisor {
+
+id namer::intern(std::string text) {
+  const auto [found, is_new] = ids_.try_emplace(text, texts_.count());
+  if (is_new) texts_.add(std::move(text));
+  return found->second;
+}
+
+// The newest that held the pointer before the loop. Failing that, if the root has no name of its
+// own, the oldest.
+id namer::named_handle(id handle, id loop, id location) const {
+  id oldest = none;
+  for (; handle != none; handle = t_.handles[handle].previous) {
+    const auto& h = t_.handles[handle];
+    if (t_.code->variables[h.variable].name.empty()) continue;
+    if (h.since < t_.loops[loop].first_access) return handle;
+    oldest = handle;
+  }
+  const bool has_name = t_.variable_of(location) != none || t_.is_copy_of_argument(location) ||
+                        t_.pointer_behind(location, symbol_kind::load) != none;
+  return has_name ? none : oldest;
+}
+
+std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) const {
+  const program& code = *t_.code;
+  const location_path path = t_.path_of(location);
+  const auto& root = t_.locations[path[0]];
+  const id through = named_handle(handle, loop, location);
+  std::string name;
+  id depth = 0;
+  bool is_pointer = root.kind == step_kind::pointee;
+  is_subscripted = false;
+  if (through != none) {
+    const variable& holder = code.variables[t_.handles[through].variable];
+    name = holder.name;
+    depth = t_.handles[through].depth - (holder.is_reference ? 0 : 1);
+    is_pointer = !holder.is_reference;
+  } else if (root.kind == step_kind::variable) {
+    name = code.variables[root.which].name;
+  } else if (const id load = t_.pointer_behind(location, symbol_kind::load); load != none) {
+    name = spell(t_.symbols[load].left, t_.notes[load].handle, loop, is_subscripted);
+  } else if (const id input = t_.pointer_behind(location, symbol_kind::input); input != none) {
+    const auto number = static_cast<std::size_t>(t_.symbols[input].detail);
+    name = code.variables[code.functions[t_.function].parameters[number]].name;
+    is_pointer = !t_.is_copy_of_argument(location);
+    depth = is_pointer ? 0 : 1;
+  }
+  // What is born in the loop is private as a whole.
+  if (t_.is_born_in(location, loop)) return name;
+
+  for (auto i = static_cast<std::size_t>(std::max(depth, 0)) + 1; i < path.size(); ++i) {
+    const auto& step = t_.locations[path[i]];
+    if (step.kind == step_kind::index) {
+      const bool is_arrow =
+          is_pointer && i == std::size_t(depth) + 1 && t_.numbers[step.which] == polynomial();
+      is_subscripted = is_subscripted || !is_arrow;
+    }
+    if (step.kind != step_kind::field || step.which == size_field) continue;
+    const std::string& member = code.fields[step.which].name;
+    if (member.empty()) continue;
+    const char* const dot = is_pointer ? "->" : ".";
+    name = name == "this" ? "" : name + (is_subscripted ? "[]." : dot);
+    name += member;
+    is_pointer = is_subscripted = false;
+  }
+  return name;
+}
+
+id namer::name_of(id location, id handle, id loop) {
+  bool is_subscripted = false;
+  const id through = named_handle(handle, loop, location);
+  // These names can differ from loop to loop.
+  if (t_.depth_of(location) > 1 || t_.pointer_behind(location, symbol_kind::load) != none) {
+    return intern(spell(location, handle, loop, is_subscripted));
+  }
+  if (through != none && t_.locations[location].kind == step_kind::index) {
+    return name_of_variable(t_.handles[through].variable);
+  }
+  if (t_.variable_of(location) != none && t_.locations[location].kind != step_kind::field) {
+    return name_of_variable(t_.variable_of(location));
+  }
+  return intern(spell(location, handle, loop, is_subscripted));
+}
+
+id namer::name_of_variable(id variable) {
+  const auto [found, is_new] = of_variables_.try_emplace(variable);
+  if (is_new) found->second = intern(t_.code->variables[variable].name);
+  return found->second;
+}
+
+std::string_view namer::variable_in(id name) const {
+  return std::string_view(texts_[name]).substr(0, texts_[name].find_first_of(".-["));
+}
+
+std::string namer::source_of(id which, id loop) {
+  const symbol& s = t_.symbols[which];
+  if (s.kind == symbol_kind::load) return text(name_of(s.left, t_.notes[which].handle, loop));
+  if (s.kind != symbol_kind::input) return "";
+  const function& f = t_.code->functions[t_.function];
+  return t_.code->variables[f.parameters[static_cast<std::size_t>(s.detail)]].name;
+}
+
+}  // namespace tally::advisor

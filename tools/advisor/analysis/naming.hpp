@@ -1,0 +1,36 @@
+// Names for the memory that a trace's accesses touch, as the source would give them.
+#pragma once
+
+#include <unordered_map>
+
+#include "analysis/trace.hpp"
+
+namespace tally::advisor {
+
+class namer {
+ public:
+  explicit namer(const trace& t) : t_(t) {}
+
+  // By the pointer or the array through which a loop reaches it, as that stood before the loop.
+  // Subscripts are left out, and the name of a temporary is empty.
+  id name_of(id location, id handle, id loop);
+  [[nodiscard]] const std::string& text(id name) const { return texts_[name]; }
+  // The variable that a name starts with.
+  [[nodiscard]] std::string_view variable_in(id name) const;
+
+  // The variable or the array that a symbol's value comes from, or nothing.
+  std::string source_of(id symbol, id loop);
+
+ private:
+  [[nodiscard]] id named_handle(id handle, id loop, id location) const;
+  [[nodiscard]] std::string spell(id location, id handle, id loop, bool& is_subscripted) const;
+  id intern(std::string text);
+  id name_of_variable(id variable);
+
+  const trace& t_;
+  table<std::string> texts_;
+  std::unordered_map<std::string, id> ids_;
+  std::unordered_map<id, id> of_variables_;
+};
+
+}  // namespace tally::advisor

@@ -1,0 +1,50 @@
+// Constraints on two iterations of a loop.
+#pragma once
+
+#include "analysis/algebra/integer_system.hpp"
+#include "analysis/trace.hpp"
+
+namespace tally::advisor {
+
+// Each iteration has its own copy of the symbols that vary in the loop, and they share the rest.
+// With `none` for the loop, there is only the first.
+class iteration_pair {
+ public:
+  enum side : std::uint8_t { first, second };
+
+  iteration_pair(const trace& t, id loop) : t_(t), loop_(loop) { facts_.parts.reserve(16); }
+
+  // A number of the trace, as that iteration sees it. What defines its symbols becomes a fact.
+  polynomial in(side which, id number);
+  polynomial iteration(side which);
+  void assume(side which, id guard);
+
+  [[nodiscard]] solvable allows(const formula& question) const { return solve(question, facts_); }
+  [[nodiscard]] bool proves_at_least_zero(const polynomial& p) const {
+    return p.is_valid() && allows(formula::at_least_zero(p * -1 - 1)) == solvable::no;
+  }
+
+  // These take the symbols and polynomials that in() returns.
+  [[nodiscard]] static id original(id copy) { return copy / 2; }
+  [[nodiscard]] bool varies(id copy) const {
+    return loop_ != none && t_.symbol_varies(original(copy), loop_);
+  }
+  // Adds the trace's symbols that keep a solution for `p` from being a sure case: all but counters,
+  // arithmetic on them, and the loop's own bounds.
+  void add_unknowns(const polynomial& p, short_list<id>& unknowns) const;
+
+ private:
+  polynomial copy_of(side which, id symbol);
+  formula definition(side which, const symbol& s, const polynomial& self);
+  formula fact(side which, id condition);
+  void add_unknown(id symbol, short_list<id>& unknowns, int depth) const;
+
+  const trace& t_;
+  id loop_;
+  formula facts_;
+  short_list<id, 32> defined_;
+  short_list<id, 16> in_bounds_;
+  bool is_reading_bounds_ = false;
+};
+
+}  // namespace tally::advisor

@@ -1,0 +1,220 @@
+#include "analysis/rules/origins.hpp"
+
+namespace tally::advisor {
+namespace {
+
+bool is_at_start(const trace& t, id pointer) {
+  const location& step = t.locations[pointer];
+  return step.kind != step_kind::index || t.numbers[step.which] == polynomial();
+}
+
+// The place that a pointer was loaded from, if it has not moved since, or none.
+id loaded_from(const trace& t, id pointer) {
+  const id load = t.pointer_behind(pointer, symbol_kind::load);
+  const bool is_unmoved = load != none && t.depth_of(pointer) == 1 && is_at_start(t, pointer);
+  return is_unmoved ? t.symbols[load].left : none;
+}
+
+}  // namespace
+
+id origins::caller::argument(const symbol& input) const {
+  const auto index = static_cast<std::size_t>(input.detail);
+  return index < call->pointers.size() ? call->pointers[index] : none;
+}
+
+origins::origins(const traces& all) : all_(all), callers_(all.code().functions.size()) {
+  for (const bool has_callers : {false, true}) {
+    for (id function = 0; function < callers_.count(); ++function) {
+      if (all.of(function) == nullptr) continue;
+      const trace& t = all.of(function)->body;
+      if (has_callers) {
+        add_stores(t);
+        continue;
+      }
+      for (const call_site& call : t.calls) callers_[call.callee].push_back({&t, &call});
+    }
+  }
+}
+
+bool origins::has_unseen_callers(id function) const {
+  const auto& f = all_.code().functions[function];
+  const auto is_itself = [&](const caller& c) { return c.in->function == function; };
+  return f.is_address_taken || (f.is_external && !all_.shared().is_whole_program) ||
+         std::ranges::all_of(callers_[function], is_itself);
+}
+
+origins::key origins::cell_of(const trace& t, id location) {
+  const auto& step = t.locations[location];
+  if (step.kind == step_kind::variable) return {key_kind::variable_cell, step.which, none};
+  if (step.kind == step_kind::field) return {key_kind::field_cell, step.which, none};
+  return {key_kind::element_cell, step.type, none};
+}
+
+void origins::add_stores(const trace& t) {
+  for (const id copied : t.copied_types) {
+    for (const id field : all_.code().types[copied].pointer_fields) {
+      cells_[{key_kind::field_cell, field, none}].is_copied = true;
+    }
+  }
+  std::vector<const access*> stores;
+  std::map<id, id> filled_from;
+  for (const access& a : t.accesses) {
+    if (!a.writes() || a.stored == none || t.type_of(a.location).kind != type_kind::pointer)
+      continue;
+    // Its callers' traces say where that store lands.
+    if (t.is_out_parameter(a.location) && !callers_[t.function].empty()) continue;
+    stores.push_back(&a);
+    const id source = loaded_from(t, a.stored);
+    if (source != none) filled_from[a.location] = source;
+  }
+  for (const access* a : stores) {
+    cell& target = cells_[cell_of(t, a->location)];
+    const auto back = filled_from.find(loaded_from(t, a->stored));
+    if (back != filled_from.end() && back->second == a->location) {
+      target.is_swapped = true;
+    } else {
+      target.stores.push_back({&t, a});
+    }
+  }
+}
+
+void origins::gather_cell(const key& which, origin_set& found, std::set<std::pair<id, id>>& seen) {
+  if (!found.known.insert(which).second) return;
+  const cell& holder = cells_[which];
+  const auto& [kind, name, unused] = which;
+  const bool is_private = kind == key_kind::variable_cell &&
+                          !all_.code().variables[name].is_external &&
+                          !all_.shared().variables[name].is_pointed_to;
+  found.has_unseen = found.has_unseen || holder.stores.empty() || holder.is_swapped ||
+                     (!is_private && !all_.shared().is_whole_program);
+  for (const store& s : holder.stores) gather(*s.in, s.in->root_of(s.write->stored), found, seen);
+}
+
+void origins::gather(const trace& t, id root, origin_set& found,
+                     std::set<std::pair<id, id>>& seen) {
+  if (!seen.emplace(t.function, root).second) return;
+  if (const auto done = sets_.find({t.function, root}); done != sets_.end()) {
+    found.known.insert(done->second.known.begin(), done->second.known.end());
+    found.has_unseen |= done->second.has_unseen;
+    found.has_lost |= done->second.has_lost;
+    return;
+  }
+  const id which = t.locations[root].which;
+  if (t.locations[root].kind == step_kind::variable) {
+    found.known.emplace(key_kind::variable, which, none);
+    return;
+  }
+  const symbol& s = t.symbols[which];
+  switch (s.kind) {
+    case symbol_kind::allocation:
+      found.known.emplace(key_kind::allocation, t.function, which);
+      return;
+    case symbol_kind::load:
+      return gather_cell(cell_of(t, s.left), found, seen);
+    case symbol_kind::input:
+      found.has_unseen |= has_unseen_callers(t.function);
+      for (const caller& c : callers_[t.function]) {
+        if (const id given = c.argument(s); given != none) {
+          gather(*c.in, c.in->root_of(given), found, seen);
+        }
+      }
+      // Two copies of one unseen pointer are still the same.
+      if (has_unseen_callers(t.function)) found.known.emplace(key_kind::unseen, t.function, which);
+      return;
+    case symbol_kind::merged:
+      for (const id source : t.notes[which].sources) {
+        if (source != none) gather(t, t.root_of(source), found, seen);
+      }
+      return;
+    case symbol_kind::foreign:
+      found.has_unseen = true;
+      found.known.emplace(key_kind::unseen, t.function, which);
+      return;
+    default:
+      found.has_lost = true;
+  }
+}
+
+const origins::origin_set& origins::of(const trace& t, id root) {
+  if (const auto done = sets_.find({t.function, root}); done != sets_.end()) return done->second;
+  origin_set found;
+  std::set<std::pair<id, id>> seen;
+  gather(t, root, found, seen);
+  return sets_[{t.function, root}] = std::move(found);
+}
+
+bool origins::is_reachable_unseen(const trace& t, id root) const {
+  const id variable = t.variable_of(root);
+  if (variable != none && all_.code().variables[variable].function != t.function) {
+    return all_.shared().variables[variable].is_pointed_to ||
+           (all_.code().variables[variable].is_external && !all_.shared().is_whole_program);
+  }
+  return !t.is_born_in(root, none) || t.is_copy_of_argument(root) || t.about_root(root).has_escaped;
+}
+
+closeness origins::between(const trace& t, id a, const trace& u, id b) {
+  const origin_set& one = of(t, a);
+  const origin_set& other = of(u, b);
+  const auto is_shared = [&](const key& k) { return other.known.contains(k); };
+  if (std::ranges::any_of(one.known, is_shared)) return closeness::untraced;
+  const auto level = [](const origin_set& from, bool can_reach) {
+    if (!can_reach || !(from.has_lost || from.has_unseen)) return closeness::apart;
+    return from.has_lost ? closeness::untraced : closeness::assumed_apart;
+  };
+  return std::max(level(one, is_reachable_unseen(u, b)), level(other, is_reachable_unseen(t, a)));
+}
+
+// The pointers that have been stored in one cell.
+struct origins::census {
+  key holder;
+  std::set<key> starts;
+  std::set<std::pair<id, id>> seen;  // by function and location
+  closeness result = closeness::apart;
+
+  void at_least(closeness level) { result = std::max(result, level); }
+};
+
+void origins::count(const trace& t, id pointer, id loop, census& so_far) {
+  if (!so_far.seen.emplace(t.function, pointer).second ||
+      (loop != none && !t.location_varies(pointer, loop))) {
+    return so_far.at_least(closeness::untraced);
+  }
+  const bool is_new = t.pointer_behind(pointer, symbol_kind::allocation) != none;
+  const bool is_piece = !is_at_start(t, pointer) || t.depth_of(pointer) > 1;
+  if (!is_new || is_piece) so_far.at_least(closeness::assumed_apart);
+  if (is_piece) return;
+  if (const id input = t.pointer_behind(pointer, symbol_kind::input); input != none) {
+    for (const caller& c : callers_[t.function]) {
+      const id given = c.argument(t.symbols[input]);
+      if (given != none) count(*c.in, given, c.call->loop, so_far);
+    }
+    return;
+  }
+  const origin_set& from = of(t, t.root_of(pointer));
+  if (from.has_lost || from.known.contains(so_far.holder)) so_far.at_least(closeness::untraced);
+  for (const key& start : from.known) {
+    if (!so_far.starts.insert(start).second) so_far.at_least(closeness::untraced);
+  }
+}
+
+closeness origins::within_cell(const trace& t, id location) {
+  census all{cell_of(t, location), {}, {}};
+  cell& holder = cells_[all.holder];
+  if (holder.within) return *holder.within;
+  if (holder.is_copied) all.at_least(closeness::untraced);
+  if (holder.stores.empty() || holder.is_swapped || !all_.shared().is_whole_program) {
+    all.at_least(closeness::assumed_apart);
+  }
+  for (const store& s : holder.stores) {
+    // Storing one pointer in one place again and again makes no second copy.
+    id loop = s.write->loop;
+    while (loop != none && !s.in->location_varies(s.write->location, loop)) {
+      loop = s.in->loops[loop].parent;
+    }
+    count(*s.in, s.write->stored, loop, all);
+  }
+  holder.within = all.result;
+  return all.result;
+}
+
+}  // namespace tally::advisor

@@ -1,0 +1,88 @@
+// Where a program's pointers come from, whatever the order in which things happen.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "analysis/tracing/traces.hpp"
+
+namespace tally::advisor {
+
+// Whether two pointers may reach the same memory. Each is worse than the one before.
+enum class closeness : std::uint8_t {
+  apart,
+  assumed_apart,  // nothing in sight brings them together, but not all is in sight
+  untraced,       // they may overlap, unless their types forbid it
+  overlapping
+};
+
+// A cell is a variable, a field, or every array element of one type, that holds a pointer.
+class origins {
+ public:
+  struct caller {
+    const trace* in;
+    const call_site* call;
+
+    // A location, or none.
+    [[nodiscard]] id argument(const symbol& input) const;
+  };
+
+  explicit origins(const traces& all);
+
+  [[nodiscard]] const std::vector<caller>& callers_of(id function) const {
+    return callers_[function];
+  }
+  [[nodiscard]] bool has_unseen_callers(id function) const;
+  // Whether a pointer from code out of sight could point into this root.
+  [[nodiscard]] bool is_reachable_unseen(const trace& t, id root) const;
+
+  [[nodiscard]] static bool same_cell(const trace& t, id a, id b) {
+    return cell_of(t, a) == cell_of(t, b);
+  }
+  // Of the pointers in two different places of this location's cell, such as two rows of a matrix.
+  closeness within_cell(const trace& t, id location);
+  // Of two roots.
+  closeness between(const trace& t, id a, const trace& u, id b);
+
+ private:
+  enum class key_kind : std::uint8_t {
+    variable,
+    allocation,
+    unseen,
+    variable_cell,
+    field_cell,
+    element_cell
+  };
+  using key = std::tuple<key_kind, id, id>;
+
+  struct origin_set {
+    std::set<key> known;
+    bool has_unseen = false;
+    bool has_lost = false;
+  };
+  struct store {
+    const trace* in;
+    const access* write;
+  };
+  struct cell {
+    std::vector<store> stores;
+    bool is_copied = false;   // with the aggregate that holds it
+    bool is_swapped = false;  // which moves pointers, and makes no second copy
+    std::optional<closeness> within;
+  };
+  struct census;
+
+  static key cell_of(const trace& t, id location);
+  void add_stores(const trace& t);
+  const origin_set& of(const trace& t, id root);
+  void gather(const trace& t, id root, origin_set& found, std::set<std::pair<id, id>>& seen);
+  void gather_cell(const key& which, origin_set& found, std::set<std::pair<id, id>>& seen);
+  void count(const trace& t, id pointer, id loop, census& so_far);
+
+  const traces& all_;
+  table<std::vector<caller>> callers_;
+  std::map<key, cell> cells_;
+  std::map<std::pair<id, id>, origin_set> sets_;  // by function and root
+};
+
+}  // namespace tally::advisor

@@ -1,0 +1,167 @@
+#include "analysis/tracing/summary.hpp"
+
+#include <unordered_map>
+
+#include "analysis/rules/coverage.hpp"
+#include "analysis/tracing/covers.hpp"
+
+namespace tally::advisor {
+namespace {
+
+// Beyond this many accesses to one array, a summary forgets their subscripts. That bounds it,
+// however deep the calls below it go.
+constexpr int most_per_array = 64;
+
+class blurrer {
+ public:
+  explicit blurrer(trace& t) : t_(t) {}
+
+  id blur(id at) {
+    location step = t_.locations[at];
+    if (const id load = t_.pointer_behind(at, symbol_kind::load);
+        load != none && step.parent == none) {
+      symbol blurred = t_.symbols[load];
+      blurred.left = blur(blurred.left);
+      step.which = t_.add(blurred);
+    }
+    if (step.parent != none) step.parent = blur(step.parent);
+    if (step.kind == step_kind::index) {
+      const auto [found, is_new] = subscripts_.try_emplace(step.parent, none);
+      if (is_new) found->second = t_.opaque_number();
+      step.which = found->second;
+      step.extent = none;
+    }
+    return t_.add(step);
+  }
+
+ private:
+  trace& t_;
+  std::unordered_map<id, id> subscripts_;
+};
+
+bool has_moving_subscript(const trace& t, id at) {
+  for (; at != none; at = t.locations[at].parent) {
+    const location& step = t.locations[at];
+    if (step.kind == step_kind::index && !t.numbers[step.which].is_constant()) return true;
+    if (step.kind == step_kind::pointee && t.symbols[step.which].kind == symbol_kind::load) {
+      return has_moving_subscript(t, t.symbols[step.which].left);
+    }
+  }
+  return false;
+}
+
+auto identity(const access& a) {
+  const bool is_memory = a.touches_memory();
+  return std::tuple(a.kind, is_memory ? a.location : none, a.op, a.guard, a.is_covered,
+                    is_memory ? a.stored : none);
+}
+
+void drop_repeats(std::vector<access>& accesses) {
+  std::vector<std::pair<decltype(identity(access())), std::size_t>> order;
+  order.reserve(accesses.size());
+  for (const access& a : accesses) order.emplace_back(identity(a), order.size());
+  std::ranges::sort(order);
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    if (order[i].first == order[i - 1].first) accesses[order[i].second].node = none;
+  }
+  std::erase_if(accesses, [](const access& a) { return a.node == none; });
+}
+
+std::vector<access> outward_accesses(const trace& t) {
+  std::vector<access> outward;
+  int proofs = most_per_array;
+  for (id i = 0; i < t.accesses.count(); ++i) {
+    access a = t.accesses[i];
+    if (a.touches_memory() && t.is_born_in(a.location, none)) continue;
+    a.is_covered = a.reads() && covered_since(t, i, proofs) != none;
+    if (!a.touches_memory() || !has_moving_subscript(t, a.location)) a.guard = none;
+    const bool stores_number = a.writes() && t.type_of(a.location).kind == type_kind::integer;
+    if (stores_number && a.stored != none && !t.numbers[a.stored].is_constant()) a.stored = none;
+    outward.push_back(a);
+  }
+  drop_repeats(outward);
+  return outward;
+}
+
+void bound_size(trace& t, std::vector<access>& accesses, int most) {
+  if (std::ssize(accesses) <= most) return;
+  blurrer subscripts(t);
+  std::unordered_map<id, int> counts;
+  for (const access& a : accesses) {
+    if (a.touches_memory()) ++counts[subscripts.blur(a.location)];
+  }
+  for (access& a : accesses) {
+    if (!a.touches_memory()) continue;
+    if (const id blurred = subscripts.blur(a.location); counts[blurred] > most) {
+      a.location = blurred;
+      a.guard = none;
+    }
+  }
+  drop_repeats(accesses);
+}
+
+// A function that writes nothing, and passes itself only numbers, reads in its own calls what it
+// reads anyway, though at other subscripts.
+void see_through_recursion(trace& t, std::vector<access>& outward) {
+  const auto is_own_call = [&](const access& a) {
+    return a.kind == access_kind::unknown && a.stored == t.function;
+  };
+  const auto passes_pointer = [&](const call_site& call) {
+    return call.callee == t.function &&
+           std::ranges::any_of(call.pointers, [](id pointer) { return pointer != none; });
+  };
+  const auto has_effect = [&](const access& a) {
+    if (!a.touches_memory()) return !is_own_call(a);
+    return a.writes() && !t.is_born_in(a.location, none);
+  };
+  if (std::ranges::none_of(t.accesses, is_own_call) ||
+      std::ranges::any_of(t.accesses, has_effect) || std::ranges::any_of(t.calls, passes_pointer)) {
+    return;
+  }
+  std::erase_if(outward, is_own_call);
+  bound_size(t, outward, 0);
+  for (access& a : t.accesses) {
+    if (is_own_call(a)) a.kind = access_kind::nothing;
+  }
+}
+
+}  // namespace
+
+summary summarize(trace& t, std::span<const id> covers_at_return, const value& result,
+                  changes changed) {
+  summary s{outward_accesses(t), {}, result, std::move(changed), {}};
+  see_through_recursion(t, s.accesses);
+  bound_size(t, s.accesses, most_per_array);
+
+  std::unordered_map<id, int> writes;
+  for (const access& a : t.accesses) {
+    if (!a.writes()) continue;
+    ++writes[t.root_of(a.location)];
+    s.changes_a_copy = s.changes_a_copy || t.is_copy_of_argument(a.location);
+  }
+  for (id list : covers_at_return) {
+    const std::size_t first = s.covers.size();
+    for (int i = 0; list != none && i < cover_horizon; ++i, list = t.covers[list].next) {
+      cover kept = t.covers[list];
+      if (writes[t.root_of(kept.location)] > 1) kept.stored = {};
+      if (std::ranges::none_of(std::span(s.covers).subspan(first), [&](const cover& c) {
+            return plainly_contains(t, c.location, kept.location);
+          })) {
+        s.covers.push_back(kept);
+      }
+    }
+  }
+  for (id root = 0; root < t.locations.count(); ++root) {
+    if (t.locations[root].parent != none || !t.about_root(root).has_escaped) continue;
+    const id input = t.pointer_behind(root, symbol_kind::input);
+    if (input != none) s.escaping.push_back(static_cast<std::size_t>(t.symbols[input].detail));
+  }
+  const auto is_own = [&](id variable) {
+    return t.code->variables[variable].function == t.function;
+  };
+  std::erase_if(s.changed.variables, is_own);
+  std::erase_if(s.changed.reseated, is_own);
+  return s;
+}
+
+}  // namespace tally::advisor
