@@ -23,12 +23,12 @@ std::string check_value(const std::string& value) {
   return is_missing || value.starts_with('-') ? "its value is missing" : "";
 }
 
-CLI::Option* add_value(CLI::App& command, const char* name, const char* type,
-                       std::optional<std::string>& value, const char* meaning) {
-  return command.add_option(name, value, meaning)->type_name(type)->check(check_value);
+void add_value(CLI::App& command, const char* name, const char* type,
+               std::optional<std::string>& value, const char* meaning) {
+  command.add_option(name, value, meaning)->type_name(type)->check(check_value);
 }
 
-CLI::App& add_advise(CLI::App& app, advise_options& options) {
+void add_advise(CLI::App& app, advise_options& options) {
   CLI::App& advise = *app.add_subcommand(
       "advise", "Find the loops of serial C and C++ that can run in parallel, and their patterns");
   advise.formatter(std::make_shared<advise_help>());
@@ -39,11 +39,9 @@ CLI::App& add_advise(CLI::App& app, advise_options& options) {
             "Take flags from its compile_commands.json");
   add_value(advise, "--profile", "COMMAND", options.profile,
             "Run this, built with -g, and rank the loops by time");
-  auto* json = advise.add_flag("--json", options.json, "Print one JSON object");
-  auto* sarif = advise.add_flag("--sarif", options.sarif, "Print SARIF, for editors and CI");
-  auto* html = add_value(advise, "--html", "FILE", options.html, "Write one self-contained page");
-  json->excludes(sarif, html);
-  sarif->excludes(html);
+  advise.add_flag("--json", options.json, "Print one JSON object");
+  advise.add_flag("--sarif", options.sarif, "Print SARIF, for editors and CI");
+  add_value(advise, "--html", "FILE", options.html, "Write one self-contained page");
   advise.footer(
       R"(FLAGS are the compiler's, such as -I, -D and -std. With neither FLAGS nor -p, it looks
 for compile_commands.json in the folders above each file, and in their build/.
@@ -56,7 +54,6 @@ Examples:
   tally advise heat.c --profile './heat 500' --html heat.html
 
 Exit status: 0 whatever the verdicts, 1 the work failed, 2 bad usage or input)");
-  return advise;
 }
 
 // Takes -- and what follows it off the end.
@@ -74,16 +71,19 @@ request parse_command_line(std::vector<std::string> arguments) {
   CLI::App app("Reads serial C and C++ for the tally command", "tally");
   app.require_subcommand(1);
   advise_options advise;
-  const CLI::App& adviser = add_advise(app, advise);
+  add_advise(app, advise);
   advise.input.flags = take_flags(arguments);
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success&) {
     return help_request{app.help()};
   } catch (const CLI::ParseError& error) {
-    const bool is_extra = error.get_name() == "ExtrasError" && adviser.parsed();
+    const bool is_extra = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     throw cli::usage_error(fmt::format("{}; {}see `tally advise --help`", error.what(),
                                        is_extra ? "the compiler's flags go after --, and " : ""));
+  }
+  if ((advise.json && advise.sarif) || (advise.html && (advise.json || advise.sarif))) {
+    throw cli::usage_error("a run makes one report: choose --json, --sarif or --html");
   }
   if (advise.input.files.empty() && !advise.input.database) {
     throw cli::usage_error("no file to read: try `tally advise program.c`, or -p BUILD_DIR");

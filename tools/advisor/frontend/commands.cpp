@@ -140,11 +140,15 @@ class database {
     return error ? file.lexically_normal() : real;
   }
 
-  // Clang has taken off ccache and its like. After any other launcher, the compiler is an operand.
   static build_entry sorted(const tooling::CompileCommand& entry) {
     const std::vector<std::string>& words = entry.CommandLine;
-    return {entry.Directory, fs::path(words.front()).filename(),
-            sort_flags({words.begin() + 1, words.end()}, entry.Directory)};
+    // The compiler follows any launchers, such as env and ccache.
+    const auto rest = std::find_if(words.begin() + 1, words.end(), [](const std::string& word) {
+      return word.starts_with('-') || word.starts_with('@') ||
+             type_by_extension(word) != types::TY_INVALID;
+    });
+    return {entry.Directory, fs::path(*(rest - 1)).filename(),
+            sort_flags({rest, words.end()}, entry.Directory)};
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {

@@ -155,7 +155,7 @@ class reading {
     driver.VFS = files_;
     const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
     driver.Diags = clang::CompilerInstance::createDiagnostics(options.get(), &log, false);
-    const invocation settings = clang::createInvocation(words, driver);
+    invocation settings = clang::createInvocation(words, driver);
     if (!settings || log.getNumErrors() > 0) return nullptr;
     // Only the target knows its processors.
     const llvm::IntrusiveRefCntPtr target(clang::TargetInfo::CreateTargetInfo(
