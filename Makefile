@@ -19,7 +19,7 @@ help:
 	@echo 'make clean     remove build/'
 
 build:
-	@scripts/install-packages.sh build
+	@scripts/install-packages.sh build advisor
 	cmake --preset release
 	cmake --build --preset release --parallel $(JOBS)
 
@@ -30,7 +30,7 @@ install: build
 	cmake --install build/release --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 dev:
-	@scripts/install-packages.sh build test
+	@scripts/install-packages.sh build advisor test
 	cmake --preset dev
 	cmake --build --preset dev --parallel $(JOBS)
 
@@ -42,7 +42,7 @@ test-sycl: dev
 	ctest --preset dev --tests-regex ishmem_test
 
 sanitize:
-	@scripts/install-packages.sh build test
+	@scripts/install-packages.sh build advisor test
 	cmake --preset sanitize
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
@@ -63,6 +63,7 @@ bench: dev
 	if [ -x $(INTEGRATE)/bench_integrate_gpu ]; then $(INTEGRATE)/bench_integrate_gpu $(ARGS); fi
 	$(if $(ARGS),,$(INTEGRATE)/bench_integrate_errors)
 	$(if $(ARGS),,python3 bench/processes/compare.py build/dev)
+	$(if $(ARGS),,python3 bench/advisor/speed.py build/dev/bin/tally)
 	$(if $(ARGS),,if [ -x $(LADDER) ]; then $(LADDER); fi)
 	$(if $(ARGS),,if [ -f $(BRIDGE) ]; then python3 bench/torch_scatter.py $(BRIDGE); fi)
 

@@ -1,43 +1,70 @@
 #!/usr/bin/env bash
-# Installs whichever Debian packages of these groups are missing: build, test, lint, fuzz.
+# Installs whichever Debian packages of these groups are missing: build, advisor, test, lint, fuzz.
 set -euo pipefail
 
 packages=()
+# Only the advisor and its tests need these, and not every release of Debian or Ubuntu has them.
+optional=()
 for group in "$@"; do
   case $group in
     build) packages+=(g++ cmake ninja-build libhwy-dev libfmt-dev libboost-dev libcli11-dev
       nlohmann-json3-dev libopenmpi-dev openmpi-bin) ;;
+    advisor) optional+=(libclang-19-dev libclang-cpp19-dev llvm-19-dev) ;;
     test) packages+=(libgtest-dev libgmock-dev libmpfr-dev librandom123-dev libbenchmark-dev pkgconf
-      libgsl-dev libsleef-dev python3 python3-mpmath iproute2 ccache) ;;
+      libgsl-dev libsleef-dev python3 python3-mpmath iproute2 ccache)
+      optional+=(clang-19 linux-perf binutils chromium python3-jsonschema time) ;;
     lint) packages+=(clang-19 clang-format-19 clang-tidy-22 libomp-19-dev shellcheck python3-venv
       git ccache) ;;
     fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
-    *) echo "unknown group '$group': choose from build, test, lint and fuzz" >&2; exit 2 ;;
+    *) echo "unknown group '$group': choose from build, advisor, test, lint and fuzz" >&2; exit 2 ;;
   esac
 done
 
 if ! command -v apt-get >/dev/null; then
-  echo "This system has no apt-get. Going on, in the hope that it has its own: ${packages[*]}"
+  echo "This system has no apt-get. Going on, in the hope that it has its own:" \
+    "${packages[@]}" "${optional[@]}"
   exit 0
 fi
 
-missing=()
-for package in "${packages[@]}"; do
-  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
-  [[ $status == installed* ]] || missing+=("$package")
-done
-((${#missing[@]})) || exit 0
+not_installed() {
+  local package status
+  for package in "$@"; do
+    status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
+    [[ $status == installed* ]] || echo "$package"
+  done
+}
 
-echo "Installing with apt-get: ${missing[*]}"
-as_root=()
-if ((EUID != 0)); then
-  if ! command -v sudo >/dev/null; then
-    echo "That needs root, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
-    exit 1
+# Before its first update, apt has no lists, and may offer anything.
+may_offer() {
+  [[ -z $(apt-get indextargets) || $(LC_ALL=C apt-cache policy "$1") == *Candidate:\ [0-9]* ]]
+}
+
+apt_install() {
+  (($#)) || return 0
+  echo "Installing with apt-get: $*"
+  local as_root=()
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "That needs root, and there is no sudo. As root, run: apt-get install $*" >&2
+      return 1
+    fi
+    as_root=(sudo)
   fi
-  as_root=(sudo)
-fi
-# One broken third-party source should not stop packages that come from the others.
-"${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying the lists that it has" >&2
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-  apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+  # One broken third-party source should not stop packages that come from the others.
+  "${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying the lists that it has" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "$@"
+}
+
+mapfile -t missing < <(not_installed "${packages[@]}")
+apt_install "${missing[@]}"
+
+offered=()
+for package in $(not_installed "${optional[@]}"); do
+  if may_offer "$package"; then
+    offered+=("$package")
+  else
+    echo "apt has no $package. Going on without it"
+  fi
+done
+apt_install "${offered[@]}" || echo "Going on without: ${offered[*]}"

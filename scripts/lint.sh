@@ -33,6 +33,14 @@ tidy() { xargs -0 -P "${JOBS:-2}" -I{} scripts/tidy.sh {} "${flags[@]}" "$@"; }
 files '*.c' | tidy -std=gnu11
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/dev/CMakeCache.txt; }
+clang_headers=$(cached TALLY_CLANG_HEADERS)
+if [[ -n $clang_headers ]]; then
+  files 'tools/advisor/*.cpp' |
+    tidy -std=c++20 -Itools/advisor -Itools -Ibuild/dev/tools/advisor -isystem "$clang_headers"
+else
+  echo "No advisor in this build, so its files are not linted"
+fi
+
 flags+=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/dev/tools/cli
   -isystem "$(cached MPI_CXX_HEADER_DIR)" -DOMPI_SKIP_MPICXX -DTALLY_FP_CONTRACT_OFF
   '-DTALLY_VERSION_TEXT=""' '-DTALLY_MPI_TEXT="MPI"' '-DTALLY_MPI_MODULE="module"'
@@ -45,7 +53,7 @@ if [[ -d $sycl ]]; then
     tidy -isystem $sycl -DSYCL_LANGUAGE_VERSION -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING \
       -Wno-deprecated-declarations  # those headers call their own deprecated functions
 fi
-plain=('*.cpp' ':!examples/ishmem')
+plain=('*.cpp' ':!examples/ishmem' ':!tools/advisor')
 
 nvcc=$(cached CMAKE_CUDA_COMPILER)
 if [[ -z $nvcc ]]; then

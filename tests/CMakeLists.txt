@@ -190,6 +190,8 @@ if(TALLY_HAS_CUDA)
   tally_script_test(examples/nvshmem_examples_test.py Examples)
 endif()
 
+add_subdirectory(advisor)
+
 tally_script_test(scripts/tidy_test.py Remembering uninstrumented)
 
 if(TALLY_INSTALL)

@@ -24,6 +24,7 @@ target_link_libraries(tally_digits PRIVATE fmt::fmt)
 
 add_executable(
   tally_command
+  advisor.cpp
   command_line.cpp
   compile.cpp
   hardware.cpp
@@ -55,6 +56,8 @@ target_link_libraries(
 set(command_directory ${PROJECT_BINARY_DIR}/bin)
 file(RELATIVE_PATH installed_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH installed_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH installed_advisor ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tally)
 set(built_headers ${PROJECT_SOURCE_DIR}/include)
 get_target_property(built_library tally_library LIBRARY_OUTPUT_DIRECTORY)
 set_target_properties(

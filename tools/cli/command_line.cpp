@@ -198,6 +198,7 @@ request parse_command_line(std::vector<std::string> arguments) {
     }
     return compiler_options{name == "cc", {arguments.begin() + 1, arguments.end()}};
   }
+  if (name == "advise") return advisor_options{std::move(arguments)};
 
   CLI::App app("Exact parallel sums: the same bits on one core, a GPU or a cluster", "tally");
   app.set_version_flag("--version", "tally " + version());
@@ -210,11 +211,13 @@ request parse_command_line(std::vector<std::string> arguments) {
   const CLI::App& launcher = add_run(app, job);
   info_options info;
   const CLI::App& informer = add_info(app, info);
+  app.add_subcommand("advise", "Find the loops of serial C and C++ that can run in parallel");
   app.add_subcommand("cc", "Compile and link C against tally");
   app.add_subcommand("c++", "Compile and link C++ or CUDA against tally");
   app.footer(R"(Examples:
   tally pi --samples 1e9
   tally integrate '4/(1+x^2)' x=0..1
+  tally advise serial.c
   tally c++ program.cpp -o program
   tally run -np 4 ./program
   tally pi --help
@@ -232,7 +235,8 @@ Exit status: 0 success, 1 the work failed or missed a tolerance, 2 bad usage or 
   if (integrator.parsed()) return integral;
   if (launcher.parsed()) return job;
   if (informer.parsed()) return info;
-  throw usage_error("choose a command: pi, integrate, run, info, cc or c++; see `tally --help`");
+  throw usage_error(
+      "choose a command: pi, integrate, run, info, advise, cc or c++; see `tally --help`");
 }
 
 }  // namespace tally::cli

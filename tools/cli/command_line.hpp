@@ -23,8 +23,13 @@ struct compiler_options {
   std::vector<std::string> arguments;
 };
 
+// Every word after `tally`.
+struct advisor_options {
+  std::vector<std::string> arguments;
+};
+
 using request = std::variant<text_request, pi_options, integrate_options, run_options, info_options,
-                             compiler_options>;
+                             compiler_options, advisor_options>;
 
 // What the words after `tally` ask for. Throws usage_error.
 request parse_command_line(std::vector<std::string> arguments);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <tally/team.hpp>
 
+#include "advisor.hpp"
 #include "build_settings.hpp"
 
 namespace tally::cli {
@@ -27,9 +28,11 @@ void print_json() {
                                    {"gpus", devices},
                                    {"cuda", nullptr},
                                    {"mpi", nullptr},
+                                   {"advisor", nullptr},
                                    {"compiler", build::compiler}};
   if (!cuda_version().empty()) report["cuda"] = cuda_version();
   if (!mpi_version().empty()) report["mpi"] = mpi_version();
+  if (const auto advisor = advisor_version()) report["advisor"] = *advisor;
   fmt::print("{}\n", report.dump());
 }
 
@@ -47,6 +50,7 @@ void print_text() {
                                                          : fmt::format("{}, for {}", cuda_version(),
                                                                        build::cuda_architectures));
   fmt::print("MPI          {}\n", mpi_version().empty() ? "not in this build" : mpi_version());
+  fmt::print("advisor      {}\n", advisor_version().value_or("not in this build"));
   fmt::print("built with   {}\n", build::compiler);
 }
 

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <tally/team.hpp>
 
+#include "advisor.hpp"
 #include "command_line.hpp"
 #include "compile.hpp"
 #include "exit_status.hpp"
@@ -31,6 +32,8 @@ int run(const std::vector<std::string>& arguments, const team& pes) {
     run_info(info->json);
   } else if (const auto* compiler = std::get_if<compiler_options>(&asked)) {
     run_compiler(compiler->is_c ? language::c : language::cxx, compiler->arguments);
+  } else if (const auto* advisor = std::get_if<advisor_options>(&asked)) {
+    run_advisor(advisor->arguments);
   } else if (pes.rank() == 0) {
     fmt::print("{}", std::get<text_request>(asked).text);
   }

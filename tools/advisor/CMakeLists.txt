@@ -1,0 +1,89 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(Threads REQUIRED)
+
+# The model of a program and its analysis know nothing of Clang.
+add_library(
+  tally_analysis STATIC
+  analysis/algebra/integer_system.cpp
+  analysis/algebra/polynomial.cpp
+  analysis/analyze.cpp
+  analysis/explanation.cpp
+  analysis/findings.cpp
+  analysis/idioms.cpp
+  analysis/judge.cpp
+  analysis/naming.cpp
+  analysis/rules/aliasing.cpp
+  analysis/rules/coverage.cpp
+  analysis/rules/dependence.cpp
+  analysis/rules/flattening.cpp
+  analysis/rules/iteration_pair.cpp
+  analysis/rules/liveness.cpp
+  analysis/rules/origins.cpp
+  analysis/sharing.cpp
+  analysis/trace.cpp
+  analysis/tracing/arithmetic.cpp
+  analysis/tracing/calls.cpp
+  analysis/tracing/changes.cpp
+  analysis/tracing/counting.cpp
+  analysis/tracing/covers.cpp
+  analysis/tracing/expressions.cpp
+  analysis/tracing/loops.cpp
+  analysis/tracing/memory.cpp
+  analysis/tracing/statements.cpp
+  analysis/tracing/summary.cpp
+  analysis/tracing/traces.cpp
+  model/source.cpp)
+target_include_directories(tally_analysis PUBLIC .)
+target_link_libraries(tally_analysis PUBLIC Boost::headers fmt::fmt)
+
+add_executable(
+  tally_advisor
+  advise.cpp
+  frontend/commands.cpp
+  frontend/flags.cpp
+  frontend/library_names.cpp
+  frontend/linker.cpp
+  frontend/lower.cpp
+  frontend/lower_statements.cpp
+  frontend/lower_types.cpp
+  frontend/parse.cpp
+  frontend/tree_builder.cpp
+  main.cpp
+  options.cpp
+  page_file.cpp
+  profile/binary.cpp
+  profile/call_graph.cpp
+  profile/code_map.cpp
+  profile/gprof.cpp
+  profile/perf.cpp
+  profile/process.cpp
+  profile/profile.cpp
+  report/html.cpp
+  report/json.cpp
+  report/sarif.cpp
+  report/terminal.cpp
+  report/terminal_table.cpp
+  report/text.cpp)
+# It shares the command's errors and exit statuses, as "cli/...".
+target_include_directories(tally_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ..)
+target_link_libraries(tally_advisor PRIVATE tally_analysis tally_clang CLI11::CLI11 Threads::Threads)
+set_target_properties(
+  tally_advisor
+  PROPERTIES OUTPUT_NAME tally-advisor
+             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tally
+             INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Clang's headers make -O3 slow to build, and little of the time is spent here.
+target_compile_options(tally_advisor PRIVATE $<$<CONFIG:Release>:-O2>)
+# Under AddressSanitizer, LLVM's inline allocators poison memory that its libraries, which are built
+# without, then hand out. g++ can hide the sanitizer from those headers, and Clang cannot.
+target_compile_options(
+  tally_advisor PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-U__SANITIZE_ADDRESS__,-fno-sanitize=address>)
+
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include OUTPUT_VARIABLE gcc_headers
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+configure_file(advisor_settings.hpp.in advisor_settings.hpp @ONLY)
+
+foreach(target tally_analysis tally_advisor)
+  tally_strict_warnings(${target})
+endforeach()
