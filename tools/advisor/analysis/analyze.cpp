@@ -1,8 +1,8 @@
 #include "analysis/analyze.hpp"
 
-#include "analysis/findings.hpp"
 #include "analysis/idioms.hpp"
-#include "analysis/judge.hpp"
+#include "analysis/judging/findings.hpp"
+#include "analysis/judging/judge.hpp"
 
 namespace tally::advisor {
 namespace {

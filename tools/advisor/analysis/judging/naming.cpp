@@ -1,4 +1,4 @@
-#include "analysis/naming.hpp"
+#include "analysis/judging/naming.hpp"
 
 namespace tally::advisor {
 

@@ -1,4 +1,4 @@
-#include "analysis/findings.hpp"
+#include "analysis/judging/findings.hpp"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,4 +1,4 @@
-#include "analysis/explanation.hpp"
+#include "analysis/judging/explanation.hpp"
 
 #include <fmt/core.h>
 
@@ -186,7 +186,7 @@ reason explainer::unknown_code(const access& a) const {
   return r;
 }
 
-reason explainer::early_exit(const access& a) const {
+reason explainer::stop(const access& a) const {
   reason r = early_exit(a.node);
   if (a.is_in_callee) r.notes.insert(r.notes.begin(), {a.origin, "the callee stops here"});
   return r;

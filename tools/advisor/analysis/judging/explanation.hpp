@@ -1,7 +1,7 @@
 // The words of reasons and assumptions.
 #pragma once
 
-#include "analysis/naming.hpp"
+#include "analysis/judging/naming.hpp"
 #include "analysis/rules/dependence.hpp"
 #include "model/advice.hpp"
 
@@ -23,7 +23,7 @@ class explainer {
   [[nodiscard]] reason hidden_state(const access& a) const;
   [[nodiscard]] reason per_thread(const access& a) const;
   [[nodiscard]] reason unknown_code(const access& a) const;
-  [[nodiscard]] reason early_exit(const access& a) const;
+  [[nodiscard]] reason stop(const access& a) const;
   [[nodiscard]] reason early_exit(id node) const;
   [[nodiscard]] reason label() const;
   [[nodiscard]] reason unknown_count() const;

@@ -1,0 +1,98 @@
+#include "analysis/judging/loop_case.hpp"
+
+namespace tally::advisor {
+namespace {
+
+bool may_be_aliased(const loop_case& c, const group& g) {
+  const id variable = c.t.variable_of(g.root);
+  const bool is_only_named = variable != none &&
+                             !c.rules.shared.variables[variable].is_pointed_to &&
+                             !c.t.code->variables[variable].is_external;
+  return !is_only_named && !c.t.is_born_in(g.root, c.loop);
+}
+
+// By the language's rules.
+bool types_may_alias(const trace& t, id a, id b) {
+  const type& x = t.type_of(a);
+  const type& y = t.type_of(b);
+  const auto is_open = [](const type& kept) {
+    return kept.kind == type_kind::nothing || (kept.bytes <= 1 && !kept.is_bool) ||
+           (kept.kind == type_kind::aggregate && !kept.only_floating);
+  };
+  // One may be a part of the other, as a real is of a complex number.
+  const auto is_real = [](const type& kept) {
+    return kept.only_floating || kept.kind == type_kind::floating;
+  };
+  if (is_open(x) || is_open(y)) return true;
+  if (is_real(x) != is_real(y) || (!is_real(x) && (x.kind != y.kind || x.bytes != y.bytes))) {
+    return false;
+  }
+  const location& p = t.locations[a];
+  const location& q = t.locations[b];
+  return p.kind != step_kind::field || q.kind != p.kind || p.which == q.which ||
+         x.kind == type_kind::aggregate || y.kind == type_kind::aggregate;
+}
+
+short_list<id> one_of_each_type(const loop_case& c, const group& g, bool only_writes) {
+  short_list<id> samples;
+  const auto type_at = [&](id i) { return c.t.locations[c.location_of(i)].type; };
+  for (const id i : g.accesses) {
+    if (only_writes && !c.t.accesses[i].writes()) continue;
+    if (std::ranges::find(samples, type_at(i), type_at) == samples.end()) samples.push_back(i);
+  }
+  return samples;
+}
+
+// A write of one group and an access of the other whose types let them alias.
+std::optional<std::pair<id, id>> aliasing_pair(const loop_case& c, const group& g,
+                                               const group& other) {
+  for (const id write : one_of_each_type(c, g, true)) {
+    for (const id i : one_of_each_type(c, other, false)) {
+      if (types_may_alias(c.t, c.location_of(write), c.location_of(i))) return std::pair(write, i);
+    }
+  }
+  return std::nullopt;
+}
+
+void check_relation(loop_case& c, group& g, group& other, const relation& r) {
+  const auto suspects = aliasing_pair(c, g, other);
+  // Subscripts say nothing of a copy that each thread has, or of a sum that it holds apart.
+  const auto is_copied = [](const group& each) {
+    return each.use == pattern::private_copy || each.op != operation::none;
+  };
+  if (r.level == closeness::overlapping || (r.level == closeness::untraced && suspects) ||
+      (!r.offsets.empty() && (is_copied(g) || is_copied(other)))) {
+    const auto [write, touch] = suspects.value_or(std::pair(g.first_write, other.accesses[0]));
+    if (!g.obstacle) g.obstacle = c.words.overlap(c.t.accesses[write], c.t.accesses[touch], r.call);
+    return;
+  }
+  const bool is_stated =
+      std::ranges::find(other.assumed_apart, g.name) != other.assumed_apart.end();
+  if (r.level == closeness::assumed_apart && suspects && !is_stated) {
+    g.assumed_apart.push_back(other.name);
+  }
+  const bool was_clear = !g.obstacle;
+  for (const std::int64_t offset : r.offsets) find_conflicts(c, g, other, offset);
+  if (was_clear && g.obstacle && r.call.file != none) {
+    g.obstacle->notes.push_back({r.call, "this call passes pointers into one array"});
+  }
+}
+
+}  // namespace
+
+void check_overlaps(loop_case& c, group& g) {
+  if (!may_be_aliased(c, g)) return;
+  const bool is_variable = c.t.variable_of(g.root) != none;
+  for (group& other : c.groups) {
+    if (g.has_conflict()) return;
+    if ((is_variable && c.t.variable_of(other.root) != none) || !may_be_aliased(c, other) ||
+        c.rules.dependences.in_one_structure(g.root, other.root)) {
+      continue;
+    }
+    const relation r = c.rules.pointers.between(c.t, c.location_of(g.first_write),
+                                                c.location_of(other.accesses[0]));
+    if (r.level != closeness::apart || !r.offsets.empty()) check_relation(c, g, other, r);
+  }
+}
+
+}  // namespace tally::advisor

@@ -1,0 +1,44 @@
+#include "analysis/judging/loop_case.hpp"
+
+namespace tally::advisor {
+namespace {
+
+// `found = 1` is `found = found || 1`, and `ok = 0` is `ok = ok && 0`.
+operation flag_operator(const trace& t, const access& write) {
+  const bool is_element =
+      t.locations[write.location].kind == step_kind::index && !t.is_out_parameter(write.location);
+  if (write.stored == none || is_element || t.type_of(write.location).kind != type_kind::integer) {
+    return operation::none;
+  }
+  if (t.numbers[write.stored] == polynomial(1)) return operation::logical_or;
+  return t.numbers[write.stored] == polynomial() ? operation::logical_and : operation::none;
+}
+
+}  // namespace
+
+bool make_scalar_reduction(loop_case& c, group& g) {
+  const auto operator_of = [&](const access& a) {
+    return a.kind == access_kind::write ? flag_operator(c.t, a) : a.op;
+  };
+  const access& first = c.t.accesses[g.first_write];
+  const operation op = operator_of(first);
+  if (op == operation::none || c.t.location_varies(first.location, c.loop) ||
+      c.t.locations[first.location].kind == step_kind::part) {
+    return false;
+  }
+  for (const group* other : c.kin_of(g)) {
+    if (other->root != g.root) return false;
+    for (const id i : other->accesses) {
+      const access& a = c.t.accesses[i];
+      const bool takes_part = other == &g && a.location == first.location && operator_of(a) == op;
+      const bool is_elsewhere =
+          !c.t.may_touch(a.location, first.location) && (other != &g || !a.writes());
+      if (!takes_part && !is_elsewhere) return false;
+    }
+  }
+  g.use = pattern::scalar_reduction;
+  g.op = op;
+  return true;
+}
+
+}  // namespace tally::advisor
