@@ -105,7 +105,7 @@ def main() -> None:
         return
 
     contest = Contest(options.tally, options.clang, options.repeats)
-    for file in sorted(PRACTICE.glob(options.only)):
+    for file in sorted(PRACTICE.rglob(options.only)):
         contest.compare(file)
     with tempfile.TemporaryDirectory() as scratch:
         folders = {lines: Path(scratch, str(lines)) for lines in options.lines}

@@ -146,11 +146,12 @@ class Files(Input):
             """
         done = self.run(self.write("old.c", old), "--json", "--", "-Wall", "-Werror")
         self.assertEqual((done.returncode, done.stderr), (0, ""))
-        self.assertEqual(self.verdicts("old.c"), [(9, "yes")])
+        for name in "old.c", "OLD.C":
+            self.assertEqual(self.verdicts(self.write(name, old)), [(9, "yes")])
 
     def test_a_sum_of_many_terms_does_not_overflow_the_stack(self):
         terms = " + x" * 30_000
-        self.write("long.c", LAGGED.replace("int n", "int n, double x").replace("* 2", terms))
+        self.write("long.c", f"{LAGGED}double sum(double x) {{ return x{terms}; }}\n")
         self.assert_lag(0, "long.c", "--", "-DLAG=0")
 
 

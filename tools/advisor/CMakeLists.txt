@@ -7,11 +7,17 @@ add_library(
   analysis/algebra/integer_system.cpp
   analysis/algebra/polynomial.cpp
   analysis/analyze.cpp
-  analysis/explanation.cpp
-  analysis/findings.cpp
   analysis/idioms.cpp
-  analysis/judge.cpp
-  analysis/naming.cpp
+  analysis/judging/conflicts.cpp
+  analysis/judging/control.cpp
+  analysis/judging/explanation.cpp
+  analysis/judging/findings.cpp
+  analysis/judging/judge.cpp
+  analysis/judging/loop_case.cpp
+  analysis/judging/naming.cpp
+  analysis/judging/overlaps.cpp
+  analysis/judging/privates.cpp
+  analysis/judging/reductions.cpp
   analysis/rules/aliasing.cpp
   analysis/rules/coverage.cpp
   analysis/rules/dependence.cpp
@@ -44,6 +50,10 @@ add_executable(
   frontend/library_names.cpp
   frontend/linker.cpp
   frontend/lower.cpp
+  frontend/lower_expressions.cpp
+  frontend/lower_library.cpp
+  frontend/lower_library_classes.cpp
+  frontend/lower_objects.cpp
   frontend/lower_statements.cpp
   frontend/lower_types.cpp
   frontend/parse.cpp

@@ -280,6 +280,10 @@ class command_finder {
         named ? types::lookupTypeForTypeSpecifier(named->c_str()) : type_by_extension(file);
     const std::optional<language> usual = language_of(type);
     if (!usual) throw usage_error(why_not_read(file, type));
+    // To compilers it is C++, but old C often has its whole name in capitals.
+    if (!named && (file.ends_with(".C") || file.ends_with(".H"))) {
+      return {language::cxx, language::c};
+    }
     if (user_.named_language || usual == language::cxx) return {*usual};
     const bool built_as_cxx = compiles_cxx(entry.compiler) && !named;
     if (type != types::TY_CHeader) return {built_as_cxx ? language::cxx : language::c};
