@@ -10,8 +10,8 @@ namespace {
 
 struct function_notes {
   bool is_visited = false;
-  bool is_pure = false;                  // it changes nothing but its own variables
-  operation combines = operation::none;  // if it only returns this of its two parameters
+  bool is_pure = false;                   // it changes nothing but its own variables
+  operation combines = operation::plain;  // if it only returns this of its two parameters
 };
 
 struct whole_program {
@@ -118,11 +118,11 @@ class rewriter {
 
   // What `test ? chosen : other` is, if that is an extreme of the two.
   [[nodiscard]] operation extreme(id test, id chosen, auto&& is_other) const {
-    if (!is(test, operation::less) && !is(test, operation::less_equal)) return operation::none;
-    if (code_.types[f_.nodes[chosen].type].kind == type_kind::pointer) return operation::none;
+    if (!is(test, operation::less) && !is(test, operation::less_equal)) return operation::plain;
+    if (code_.types[f_.nodes[chosen].type].kind == type_kind::pointer) return operation::plain;
     if (is_same(child(test, 0), chosen) && is_other(child(test, 1))) return operation::minimum;
     if (is_same(child(test, 1), chosen) && is_other(child(test, 0))) return operation::maximum;
-    return operation::none;
+    return operation::plain;
   }
 
   void rewrite(id n) {
@@ -149,7 +149,7 @@ class rewriter {
     const id a = child(n, 1);
     const id b = child(n, 2);
     const operation op = extreme(child(n, 0), a, [&](id other) { return is_same(other, b); });
-    if (op != operation::none) become(n, node_kind::binary, op, {a, b});
+    if (op != operation::plain) become(n, node_kind::binary, op, {a, b});
   }
 
   // `if (x > m) m = x` is `m = max(m, x)`, and `if (c && x > m) m = x` is `if (c) m = max(m, x)`.
@@ -157,11 +157,12 @@ class rewriter {
     const id store = bare(child(n, 1));
     if (f_.nodes[n].child_count != 2 || !is(store, node_kind::assign)) return;
     const id test = child(n, 0);
-    if (store_extreme(store, test)) return become(n, node_kind::sequence, operation::none, {store});
+    if (store_extreme(store, test))
+      return become(n, node_kind::sequence, operation::plain, {store});
     if (!is(test, operation::logical_and) || !is_quiet(test, false)) return;
     for (const id side : {0, 1}) {
       if (store_extreme(store, child(test, side))) {
-        return become(n, node_kind::branch, operation::none, {child(test, 1 - side), store});
+        return become(n, node_kind::branch, operation::plain, {child(test, 1 - side), store});
       }
     }
   }
@@ -170,10 +171,10 @@ class rewriter {
     const id place = child(store, 0);
     const id candidate = child(store, 1);
     const operation op = extreme(test, candidate, [&](id old) { return is_load_of(old, place); });
-    if (op == operation::none) return false;
+    if (op == operation::plain) return false;
     f_.nodes[test].op = op;
     f_.nodes[test].type = f_.nodes[candidate].type;
-    become(store, node_kind::assign, operation::none, {place, test});
+    become(store, node_kind::assign, operation::plain, {place, test});
     mark_accumulation(store, none);
     return true;
   }
@@ -182,7 +183,7 @@ class rewriter {
   void rewrite_call(id n) {
     const auto callee = static_cast<id>(f_.nodes[n].value);
     const operation op = visit(all_, callee).combines;
-    if (op == operation::none || f_.nodes[n].child_count != 2) return;
+    if (op == operation::plain || f_.nodes[n].child_count != 2) return;
     const auto is_reference = [&](id i) {
       return code_.variables[code_.functions[callee].parameters[std::size_t(i)]].is_reference;
     };
@@ -220,7 +221,7 @@ class rewriter {
 
   // `return a + b`, or `if (a > b) return a; [else] return b;`
   [[nodiscard]] operation combiner() const {
-    if (f_.parameters.size() != 2) return operation::none;
+    if (f_.parameters.size() != 2) return operation::plain;
     const id body = bare(f_.body);
     if (const id result = returned_by(body); result != none) {
       const operation op = f_.nodes[result].op;
@@ -229,23 +230,23 @@ class rewriter {
       const bool combines = is(result, op) && commutes &&
                             code_.types[f_.nodes[result].type].kind != type_kind::pointer &&
                             are_parameters(child(result, 0), child(result, 1));
-      return combines ? op : operation::none;
+      return combines ? op : operation::plain;
     }
     const bool is_pair = is(body, node_kind::sequence) && f_.nodes[body].child_count == 2;
     const id fork = is_pair ? bare(child(body, 0)) : body;
     if (!is(fork, node_kind::branch) || f_.nodes[fork].child_count != (is_pair ? 2 : 3)) {
-      return operation::none;
+      return operation::plain;
     }
     const id a = returned_by(child(fork, 1));
     const id b = returned_by(is_pair ? child(body, 1) : child(fork, 2));
-    if (a == none || b == none || !are_parameters(a, b)) return operation::none;
+    if (a == none || b == none || !are_parameters(a, b)) return operation::plain;
     return extreme(child(fork, 0), a, [&](id other) { return is_same(other, b); });
   }
 
   // `t = s + x; s = t;` accumulates, if nothing else reads `t`.
   void follow_temporary(id before, id block, id i) {
     const id store = bare(child(block, i));
-    if (before == none || !is(store, node_kind::assign) || f_.nodes[store].op != operation::none) {
+    if (before == none || !is(store, node_kind::assign) || f_.nodes[store].op != operation::plain) {
       return;
     }
     while (is(before, node_kind::sequence) && f_.nodes[before].child_count > 0) {
@@ -273,12 +274,12 @@ class rewriter {
   struct accumulation {
     id place = none;
     id temporary = none;  // an assignment just before
-    operation op = operation::none;
+    operation op = operation::plain;
     short_list<id> loads;
   };
 
   void mark_accumulation(id store, id temporary) {
-    accumulation found{child(store, 0), temporary, operation::none, {}};
+    accumulation found{child(store, 0), temporary, operation::plain, {}};
     const type& kept = code_.types[f_.nodes[found.place].type];
     if (kept.kind != type_kind::integer && kept.kind != type_kind::floating) return;
     id whole = child(store, 1);
@@ -286,7 +287,7 @@ class rewriter {
                          code_.types[f_.nodes[child(whole, 0)].type].kind == type_kind::integer;
     if (narrows) whole = child(whole, 0);
     if (kept.is_bool) whole = without_test(whole);
-    if (!accumulates(whole, found) || found.op == operation::none) return;
+    if (!accumulates(whole, found) || found.op == operation::plain) return;
     const bool survives_narrowing =
         found.op != operation::minimum && found.op != operation::maximum;
     const bool suits_bool = is_logical(found.op) || found.op == operation::bit_and ||
@@ -334,7 +335,7 @@ class rewriter {
     if (!is(n, node_kind::binary)) return false;
     const node& here = f_.nodes[n];
     const operation op = reduction_by(here.op, code_.types[here.type]);
-    if (op == operation::none || (found.op != operation::none && found.op != op)) return false;
+    if (op == operation::plain || (found.op != operation::plain && found.op != op)) return false;
     for (id side = 0; side < (op == here.op ? 2 : 1); ++side) {
       accumulation attempt = found;
       attempt.op = op;
@@ -357,13 +358,13 @@ class rewriter {
 
 operation reduction_by(operation op, const type& operand) {
   if (operand.kind != type_kind::integer && operand.kind != type_kind::floating) {
-    return operation::none;
+    return operation::plain;
   }
   if (op == operation::subtract) return operation::add;
   if (op == operation::divide && operand.kind == type_kind::floating) return operation::multiply;
   const bool associates = op == operation::add || op == operation::multiply ||
                           (op >= operation::bit_and && op <= operation::logical_or);
-  return associates ? op : operation::none;
+  return associates ? op : operation::plain;
 }
 
 void recognize_idioms(program& code, const sharing& shared) {

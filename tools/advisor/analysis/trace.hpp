@@ -126,7 +126,7 @@ enum class access_kind : std::uint8_t { read, write, update, unknown, stop, noth
 
 struct access {
   access_kind kind = access_kind::read;
-  operation op = operation::none;  // of an update that could be a reduction
+  operation op = operation::plain;  // of an update that could be a reduction
   bool is_in_callee = false;
   bool is_covered = false;  // the callee wrote it before it read it
   id location = none;       // for `unknown`, the text that says what must be known

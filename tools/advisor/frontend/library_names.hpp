@@ -8,10 +8,10 @@ namespace tally::advisor {
 
 // Types that are lowered alike.
 enum class family : std::uint8_t {
-  none,     // not a class
-  user,     // a class from outside the system's headers
-  closure,  // of a lambda
-  other,    // a library class of which nothing is known
+  built_in,  // not a class
+  user,      // a class from outside the system's headers
+  closure,   // of a lambda
+  other,     // a library class of which nothing is known
   complex,
   iterator,  // a contiguous one
   owner,     // a smart pointer

@@ -137,17 +137,18 @@ table<id> linker::resolve_functions() {
 
 void linker::make_unknown(node& call, id callee) {
   call.kind = node_kind::unknown;
-  call.op = operation::none;
+  call.op = operation::plain;
   call.value = text(effects_of(program_.functions[callee].name));
 }
 
-void linker::retract(const assumed_call& call) {
+void linker::retract(const assumed_call& assumed) {
   using enum node_kind;
-  for (node& part_of_call : program_.functions[call.caller].nodes) {
+  for (node& part_of_call : program_.functions[assumed.caller].nodes) {
     const node_kind kind = part_of_call.kind;
     const bool is_result =
         kind == pure || kind == binary || kind == hidden || kind == allocate || kind == write_range;
-    if (is_result && part_of_call.where == call.where) make_unknown(part_of_call, call.declared);
+    if (is_result && part_of_call.where == assumed.where)
+      make_unknown(part_of_call, assumed.declared);
   }
 }
 

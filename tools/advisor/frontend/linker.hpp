@@ -57,7 +57,7 @@ class linker {
   };
 
   table<id> resolve_functions();
-  void retract(const assumed_call& call);
+  void retract(const assumed_call& assumed);
   void make_unknown(node& call, id callee);
 
   program program_;

@@ -1,9 +1,6 @@
 // Files, spans, and the declarations of a translation unit.
 #include "frontend/lower.hpp"
 
-#include <clang/AST/DeclFriend.h>
-#include <clang/AST/DeclTemplate.h>
-#include <clang/AST/Mangle.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -92,7 +89,8 @@ void unit_lowering::lower() {
     initializer.where.file = file_of(main_file, true);
     initializer.is_initializer = true;
     const id added = link.model().functions.add(std::move(initializer));
-    function_lowering(*this, added, {}).lower_globals(std::exchange(initialized_globals_, {}));
+    function_lowering(*this, added, captures())
+        .lower_globals(std::exchange(initialized_globals_, {}));
     lower_scheduled();
   }
 

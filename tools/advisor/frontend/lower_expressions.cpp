@@ -56,7 +56,7 @@ operation operation_of(BinaryOperatorKind op) {
     case clang::BO_NE:
       return operation::not_equal;
     default:
-      return operation::none;
+      return operation::plain;
   }
 }
 
@@ -550,7 +550,7 @@ id function_lowering::ordered_value(const Expr* e) {
 id function_lowering::arithmetic(BinaryOperatorKind op, QualType result, id left, id right) {
   const id type = type_of(result);
   const operation lowered = operation_of(op);
-  if (lowered == operation::none || tree.described(type).kind == type_kind::aggregate)
+  if (lowered == operation::plain || tree.described(type).kind == type_kind::aggregate)
     return tree.opaque(type, {left, right});
   // Promotion leaves no node, so a small unsigned type is compared as an int.
   const auto is_unsigned = [&](id side) {

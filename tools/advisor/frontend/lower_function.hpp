@@ -2,7 +2,6 @@
 // and lower_objects.cpp.
 #pragma once
 
-#include <clang/AST/StmtCXX.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/lower_unit.hpp"

@@ -224,7 +224,7 @@ id library_call::plain(const library_function& known) {
 
 bool library_call::is_plain_operand(std::size_t i, char access) {
   if (kind_at(i) != type_kind::pointer) return is_number(kind_at(i));
-  if (family_at(i) != family::none) return false;
+  if (family_at(i) != family::built_in) return false;
   return access != 'n' || operands_[i]->IgnoreParenImpCasts()->isNullPointerConstant(
                               unit_.ast, Expr::NPC_ValueDependentIsNotNull) != Expr::NPCK_NotNull;
 }

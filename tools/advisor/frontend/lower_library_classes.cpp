@@ -1,5 +1,4 @@
 // Containers, views, iterators, smart pointers, complex numbers and streams.
-#include <clang/AST/DeclTemplate.h>
 
 #include "frontend/lower_library.hpp"
 
@@ -111,7 +110,7 @@ id library_call::method() {
 }
 
 id library_call::scalar_operator() {
-  if (family_at(0) == family::none && family_at(count() - 1) == family::none) return none;
+  if (family_at(0) == family::built_in && family_at(count() - 1) == family::built_in) return none;
   switch (operator_) {
     case clang::OO_Arrow:
       return value_at(0);
@@ -374,7 +373,7 @@ bool library_call::are_values(std::size_t first, bool refuses_user_classes) {
     const family kind = family_at(i);
     const QualType type = type_at(i);
     if (kind_at(i) == type_kind::nothing || type->isFunctionPointerType()) return false;
-    const bool is_data = kind == family::none || kind == family::user || is_value(kind) ||
+    const bool is_data = kind == family::built_in || kind == family::user || is_value(kind) ||
                          kind_at(i) != type_kind::aggregate;
     const bool is_read_through = kind == family::iterator || kind == family::view ||
                                  (type->isPointerType() && !parameter_at(i)->isReferenceType());

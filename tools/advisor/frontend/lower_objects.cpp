@@ -1,5 +1,4 @@
 // Calls and lambdas, and how objects are made, copied and destroyed.
-#include <clang/AST/DeclTemplate.h>
 
 #include "frontend/lower_library.hpp"
 

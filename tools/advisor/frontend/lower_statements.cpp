@@ -1,7 +1,8 @@
 // Statements, scopes and the declarations in them.
-#include <clang/AST/Attr.h>
 
 #include "frontend/lower_function.hpp"
+// Only this file needs it, and it is slow to compile.
+#include <clang/AST/Attr.h>
 
 namespace tally::advisor {
 namespace {

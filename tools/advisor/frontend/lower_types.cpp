@@ -1,5 +1,4 @@
 // Types and their fields.
-#include <clang/AST/DeclTemplate.h>
 
 #include "frontend/lower_unit.hpp"
 
@@ -66,7 +65,7 @@ bool is_in_std(const clang::Decl& declaration) {
 
 family unit_lowering::family_of(QualType type) {
   const auto* record = type->getAsRecordDecl();
-  if (record == nullptr) return family::none;
+  if (record == nullptr) return family::built_in;
   if (const auto known = families_.find(record); known != families_.end()) return known->second;
   const family kind = classify(*record);
   return families_[record] = kind;

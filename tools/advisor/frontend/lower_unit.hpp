@@ -1,14 +1,12 @@
 // Finds the functions of one translation unit, and gives ids to its files, types and declarations.
 #pragma once
 
-#include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclCXX.h>
-#include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
 #include <deque>
 
+#include "frontend/clang_tree.hpp"
 #include "frontend/library_names.hpp"
 #include "frontend/linker.hpp"
 

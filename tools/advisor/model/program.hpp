@@ -49,8 +49,8 @@ struct field {
 inline constexpr id size_field = 0;
 
 enum class operation : std::uint8_t {
-  none,
-  add,  // a pointer is the left operand, and moves by elements
+  plain,  // no operation
+  add,    // a pointer is the left operand, and moves by elements
   subtract,
   multiply,
   divide,
@@ -123,7 +123,7 @@ enum class node_kind : std::uint8_t {
 
 struct node {
   node_kind kind = node_kind::sequence;
-  operation op = operation::none;
+  operation op = operation::plain;
   bool is_postfix : 1 = false;      // an update that yields the old value
   bool is_unsigned : 1 = false;     // a comparison of unsigned operands
   bool tests_last : 1 = false;      // a do-while loop
@@ -146,10 +146,9 @@ struct function {
   id body = none;  // none if no file defines it
   table<node> nodes;
   table<id> children;
-  bool is_external = false;  // files that were not given can call it
-  bool is_address_taken =
-      false;                    // or is virtual, or is handed to a library: its callers are unseen
-  bool is_initializer = false;  // the assignments that give a file's globals their first pointers
+  bool is_external = false;       // files that were not given can call it
+  bool is_address_taken = false;  // or it is virtual, or a library has it: its callers are unseen
+  bool is_initializer = false;    // the assignments that give a file's globals their first pointers
 
   [[nodiscard]] std::span<const id> children_of(const node& parent) const {
     return {children.data() + parent.first_child, static_cast<std::size_t>(parent.child_count)};

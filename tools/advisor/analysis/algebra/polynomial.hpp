@@ -2,15 +2,12 @@
 #pragma once
 
 #include <array>
-#include <boost/container/small_vector.hpp>
 #include <optional>
 
+#include "analysis/algebra/short_list.hpp"
 #include "model/source.hpp"
 
 namespace tally::advisor {
-
-template <class T, std::size_t Inline = 4>
-using short_list = boost::container::small_vector<T, Inline>;
 
 // A product of symbols, largest first, and then `none`.
 using monomial = std::array<id, 4>;

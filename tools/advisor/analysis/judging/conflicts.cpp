@@ -30,9 +30,9 @@ std::string_view remedy(loop_case& c, const group& g) {
 
 bool reduce_together(const loop_case& c, const group& g, const group& other, const access& write,
                      const access& a) {
-  return write.op != operation::none && write.op == a.op && g.name == other.name &&
+  return write.op != operation::plain && write.op == a.op && g.name == other.name &&
          c.t.locations[a.location].kind != step_kind::part &&
-         (g.op == operation::none || g.op == write.op);
+         (g.op == operation::plain || g.op == write.op);
 }
 
 void record(loop_case& c, group& g, const group& other, const access& write, const access& a,

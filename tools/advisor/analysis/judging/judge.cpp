@@ -40,7 +40,7 @@ void classify(loop_case& c, group& g) {
   if ((is_whole_variable && make_private(c, g)) || make_scalar_reduction(c, g)) return;
   g.use = pattern::forall;
   for (group* other : c.kin_of(g)) find_conflicts(c, g, *other);
-  const bool iterations_meet = g.obstacle || g.op != operation::none;
+  const bool iterations_meet = g.obstacle || g.op != operation::plain;
   if (iterations_meet && !is_whole_variable && make_private(c, g)) return;
   if (g.has_conflict()) doubt_scratch(c, g);
 }

@@ -23,7 +23,7 @@ struct group {
   short_list<id, 8> accesses;
   id first_write = none;
   pattern use = pattern::read_only;
-  operation op = operation::none;
+  operation op = operation::plain;
   bool used_after = false;
   bool assumes_rows_apart = false;
   std::vector<id> assumed_apart;  // names

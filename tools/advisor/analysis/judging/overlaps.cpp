@@ -58,7 +58,7 @@ void check_relation(loop_case& c, group& g, group& other, const relation& r) {
   const auto suspects = aliasing_pair(c, g, other);
   // Subscripts say nothing of a copy that each thread has, or of a sum that it holds apart.
   const auto is_copied = [](const group& each) {
-    return each.use == pattern::private_copy || each.op != operation::none;
+    return each.use == pattern::private_copy || each.op != operation::plain;
   };
   if (r.level == closeness::overlapping || (r.level == closeness::untraced && suspects) ||
       (!r.offsets.empty() && (is_copied(g) || is_copied(other)))) {

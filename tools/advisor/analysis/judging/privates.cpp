@@ -69,7 +69,7 @@ bool make_private(loop_case& c, group& g) {
   const bool is_live = c.rules.later.after(c.loop, g.root) != later_use::never;
   if (is_live && !can_keep_last(c, g)) return false;
   g.use = pattern::private_copy;
-  g.op = operation::none;
+  g.op = operation::plain;
   g.used_after = is_live;
   g.obstacle.reset();
   return true;

@@ -8,10 +8,10 @@ operation flag_operator(const trace& t, const access& write) {
   const bool is_element =
       t.locations[write.location].kind == step_kind::index && !t.is_out_parameter(write.location);
   if (write.stored == none || is_element || t.type_of(write.location).kind != type_kind::integer) {
-    return operation::none;
+    return operation::plain;
   }
   if (t.numbers[write.stored] == polynomial(1)) return operation::logical_or;
-  return t.numbers[write.stored] == polynomial() ? operation::logical_and : operation::none;
+  return t.numbers[write.stored] == polynomial() ? operation::logical_and : operation::plain;
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ bool make_scalar_reduction(loop_case& c, group& g) {
   };
   const access& first = c.t.accesses[g.first_write];
   const operation op = operator_of(first);
-  if (op == operation::none || c.t.location_varies(first.location, c.loop) ||
+  if (op == operation::plain || c.t.location_varies(first.location, c.loop) ||
       c.t.locations[first.location].kind == step_kind::part) {
     return false;
   }

@@ -289,7 +289,7 @@ void tracer::note_copy(id source) {
 }
 
 void tracer::store(id n, const value& place, const value& stored, operation reduces) {
-  const bool is_plain = reduces == operation::none;
+  const bool is_plain = reduces == operation::plain;
   const id position = record(is_plain ? access_kind::write : access_kind::update, place, n);
   t_.accesses[position].op = reduces;
   const bool is_pointer = t_.type_of(place.pointer).kind == type_kind::pointer;
@@ -310,7 +310,7 @@ value tracer::assign(id n, bool is_used) {
   const value stored = evaluate(child(n, 1));
   const value place = place_of(child(n, 0));
   const operation reduces = f_.nodes[n].op;
-  if (reduces != operation::none && is_used) record(access_kind::read, place, child(n, 0));
+  if (reduces != operation::plain && is_used) record(access_kind::read, place, child(n, 0));
   note_copy(child(n, 1));
   store(child(n, 0), place, stored, reduces);
   return stored;
@@ -326,8 +326,8 @@ value tracer::update(id n, bool is_used) {
       kept.kind == type_kind::integer && type_of(child(n, 1)).kind != type_kind::integer;
   const bool is_bitwise = here.op >= operation::bit_and && here.op <= operation::bit_xor;
   const bool associates = !truncates && (!kept.is_bool || is_bitwise);
-  const operation reduces = associates ? reduction_by(here.op, kept) : operation::none;
-  if (reduces == operation::none || is_used) record(access_kind::read, place, child(n, 0));
+  const operation reduces = associates ? reduction_by(here.op, kept) : operation::plain;
+  if (reduces == operation::plain || is_used) record(access_kind::read, place, child(n, 0));
 
   const value old = memory_.read(place, kept_type);
   const bool wraps_soon = kept.kind == type_kind::integer && kept.bytes < 4;

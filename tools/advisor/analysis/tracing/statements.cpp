@@ -13,7 +13,7 @@ summary tracer::run_function() {
     value given;
     if (kept.kind == type_kind::integer) given.number = t_.number_of(input);
     if (kept.kind == type_kind::pointer) given.pointer = t_.pointer_of(input, kept.pointee);
-    store(f_.body, {none, root}, given, operation::none);
+    store(f_.body, {none, root}, given, operation::plain);
   }
   run(f_.body);
   give_back(none);
