@@ -18,6 +18,8 @@ endforeach()
 tally_script_test(known_loops_test.py KnownLoops)
 tally_script_test(practice_test.py Tables)
 tally_script_test(practice_test.py Output uninstrumented)
+set_tests_properties(practice_test.Output PROPERTIES ENVIRONMENT
+                                                     TALLY_TEST_EXAMPLES=${PROJECT_BINARY_DIR}/examples)
 tally_script_test(privates_test.py Privates)
 tally_script_test(privates_test.py ControlFlow)
 tally_script_test(profile_test.py Perf)
