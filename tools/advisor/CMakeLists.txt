@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 # The model of a program and its analysis know nothing of Clang.
 add_library(
   tally_analysis STATIC
+  analysis/algebra/conjunction.cpp
   analysis/algebra/integer_system.cpp
   analysis/algebra/polynomial.cpp
   analysis/analyze.cpp

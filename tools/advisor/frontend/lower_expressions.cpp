@@ -80,17 +80,17 @@ std::int64_t wrapped(std::int64_t number, const type& to) {
   return to.is_unsigned ? static_cast<std::int64_t>(low) : llvm::SignExtend64(low, bits);
 }
 
-// Of a const integer variable whose initializer is a constant, or null.
-const llvm::APSInt* constant_value(const clang::ValueDecl& declaration) {
+// Of a const integer or real variable whose initializer is a constant, or null.
+const clang::APValue* constant_value(const clang::ValueDecl& declaration) {
   const QualType type = declaration.getType();
   if (!type.isConstQualified() || type.isVolatileQualified()) return nullptr;
   const auto* named = dyn_cast<clang::VarDecl>(&declaration);
-  if (named == nullptr || isa<clang::ParmVarDecl>(named) || !type->isIntegralOrEnumerationType())
-    return nullptr;
+  const bool is_number = type->isIntegralOrEnumerationType() || type->isRealFloatingType();
+  if (named == nullptr || isa<clang::ParmVarDecl>(named) || !is_number) return nullptr;
   const Expr* initializer = named->getAnyInitializer(named);
   if (initializer == nullptr || initializer->isValueDependent()) return nullptr;
   const clang::APValue* value = named->evaluateValue();
-  return value != nullptr && value->isInt() ? &value->getInt() : nullptr;
+  return value != nullptr && (value->isInt() || value->isFloat()) ? value : nullptr;
 }
 
 // The expression inside a wrapper, or null.
@@ -138,9 +138,10 @@ id function_lowering::value(const Expr* e) {
   if (const auto* held = dyn_cast<clang::MaterializeTemporaryExpr>(e))
     return value(held->getSubExpr());
   if (const auto* named = dyn_cast<clang::DeclRefExpr>(e)) {
-    if (const llvm::APSInt* number = constant_value(*named->getDecl())) {
+    if (const clang::APValue* number = constant_value(*named->getDecl())) {
       const auto where = at(e->getSourceRange());
-      return integer(*number, e->getType());
+      return number->isInt() ? integer(number->getInt(), e->getType())
+ : real(number->getFloat(), e->getType());
     }
   }
   const id lowered = expression(e);
@@ -230,9 +231,8 @@ id function_lowering::constant(const Expr& e) {
   const QualType type = e.getType();
   if (const auto* whole = dyn_cast<clang::IntegerLiteral>(&e))
     return integer(llvm::APSInt(whole->getValue(), type->isUnsignedIntegerType()), type);
-  if (const auto* real = dyn_cast<clang::FloatingLiteral>(&e))
-    return tree.make(node_kind::pure, type_of(type), {},
-                     std::bit_cast<std::int64_t>(real->getValueAsApproximateDouble()));
+  if (const auto* fraction = dyn_cast<clang::FloatingLiteral>(&e))
+    return real(fraction->getValue(), type);
   if (isa<clang::StringLiteral, clang::PredefinedExpr>(e))
     return tree.pointee(tree.opaque(unit.link.pointer_to(type_of(type))));
   if (isa<clang::CXXNullPtrLiteralExpr, clang::GNUNullExpr, clang::CXXScalarValueInitExpr,
@@ -258,6 +258,13 @@ id function_lowering::integer(const llvm::APSInt& number, QualType type) {
   const unsigned bits = number.isSigned() ? number.getSignificantBits() : number.getActiveBits();
   if (bits > 64) return tree.opaque(type_of(type));
   return tree.integer(number.extOrTrunc(64).getSExtValue(), type_of(type));
+}
+
+id function_lowering::real(llvm::APFloat number, QualType type) {
+  bool is_rounded = false;
+  number.convert(llvm::APFloat::IEEEdouble(), llvm::RoundingMode::NearestTiesToEven, &is_rounded);
+  return tree.make(node_kind::pure, type_of(type), {},
+                   std::bit_cast<std::int64_t>(number.convertToDouble()));
 }
 
 id function_lowering::name(const clang::ValueDecl& declaration, QualType type) {

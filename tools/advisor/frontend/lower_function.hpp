@@ -121,6 +121,7 @@ class function_lowering {
   id unknown_expression(const clang::Expr& e);
   id constant(const clang::Expr& e);
   id integer(const llvm::APSInt& number, clang::QualType type);
+  id real(llvm::APFloat number, clang::QualType type);
   id evaluated(const clang::Expr& e);
   id name(const clang::ValueDecl& declaration, clang::QualType type);
   id variable_place(id variable_id);

@@ -1,12 +1,10 @@
 // Decides whether linear constraints have a solution in the integers.
 #pragma once
 
+#include "analysis/algebra/conjunction.hpp"
 #include "analysis/algebra/polynomial.hpp"
 
 namespace tally::advisor {
-
-// Each is nearer to `yes` than the one before.
-enum class solvable : std::uint8_t { no, unsure, yes };
 
 // Constraints on polynomials. Each monomial counts as an unknown of its own, which can only add
 // solutions. An invalid polynomial constrains nothing.

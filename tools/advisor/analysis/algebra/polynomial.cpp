@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "analysis/algebra/interner.hpp"
 
@@ -104,6 +105,16 @@ polynomial polynomial::quotient(const polynomial& divisor) const {
     }
   }
   return rest.is_valid_ ? result : rest;
+}
+
+polynomial polynomial::reduced() const {
+  std::int64_t factor = 0;
+  for (const term& t : terms_) factor = std::gcd(factor, t.coefficient);
+  polynomial lowest = *this;
+  if (factor <= 1) return lowest;
+  for (term& t : lowest.terms_) t.coefficient /= factor;
+  lowest.constant_ = (constant_ / factor) - (constant_ % factor < 0 ? 1 : 0);
+  return lowest;
 }
 
 std::optional<std::int64_t> polynomial::distance_from(const polynomial& other) const {

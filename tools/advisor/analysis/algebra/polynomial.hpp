@@ -69,6 +69,9 @@ class polynomial {
   // A term of the highest degree. It is not constant.
   [[nodiscard]] const term& leading_term() const;
 
+  // In lowest terms, with the constant rounded down: it is negative exactly where this is.
+  [[nodiscard]] polynomial reduced() const;
+
   // `this - other`, if that is a constant.
   [[nodiscard]] std::optional<std::int64_t> distance_from(const polynomial& other) const;
 

@@ -8,14 +8,16 @@ id namer::intern(std::string text) {
   return found->second;
 }
 
-// The newest that held the pointer before the loop. Failing that, if the root has no name of its
-// own, the oldest.
+// The newest that held the pointer before the loop, apart from its counter. Failing that, if the root
+// has no name of its own, the oldest.
 id namer::named_handle(id handle, id loop, id location) const {
   id oldest = none;
+  const traced_loop& l = t_.loops[loop];
+  const id counter = l.counter == none ? none : t_.variable_of(l.counter);
   for (; handle != none; handle = t_.handles[handle].previous) {
     const auto& h = t_.handles[handle];
     if (t_.code->variables[h.variable].name.empty()) continue;
-    if (h.since < t_.loops[loop].first_access) return handle;
+    if (h.since < l.first_access && h.variable != counter) return handle;
     oldest = handle;
   }
   const bool has_name = t_.variable_of(location) != none || t_.is_copy_of_argument(location) ||

@@ -26,6 +26,26 @@ short_list<polynomial> strides_in(const iteration_pair& pair, const polynomial& 
   return strides;
 }
 
+// In `a[i*n + j]` and `a[k*n + j]`, in a loop over j, only a bound tells which factor is the stride.
+short_list<polynomial> fixed_strides_in(iteration_pair& pair, const polynomial& difference) {
+  short_list<polynomial> strides;
+  const auto consider = [&](const polynomial& stride) {
+    if (!stride.is_valid() || stride.is_constant() || difference.quotient(stride) == polynomial() ||
+        std::ranges::find(strides, stride) != strides.end()) {
+      return;
+    }
+    strides.push_back(stride);
+  };
+  for (const term& t : difference.terms()) {
+    if (degree(t.symbols) == 1) continue;
+    for (const id factor : t.symbols) {
+      if (factor != none && !pair.varies(factor)) consider(polynomial::of(factor));
+    }
+    consider(pair.iterations());
+  }
+  return strides;
+}
+
 // The least k for which `k * stride - columns` is provably positive.
 std::optional<std::int64_t> reach(const iteration_pair& pair, const polynomial& stride,
                                   const polynomial& columns) {
@@ -35,9 +55,11 @@ std::optional<std::int64_t> reach(const iteration_pair& pair, const polynomial& 
   return std::nullopt;
 }
 
-formula split(const iteration_pair& pair, const polynomial& difference, int dimensions) {
+formula split(iteration_pair& pair, const polynomial& difference, int dimensions) {
   if (dimensions == most_dimensions) return formula::zero(difference);
-  for (const polynomial& stride : strides_in(pair, difference)) {
+  short_list<polynomial> strides = strides_in(pair, difference);
+  if (strides.empty()) strides = fixed_strides_in(pair, difference);
+  for (const polynomial& stride : strides) {
     const polynomial rows = difference.quotient(stride);
     const polynomial columns = difference - rows * stride;
     const auto above = reach(pair, stride, columns);
@@ -58,7 +80,7 @@ formula split(const iteration_pair& pair, const polynomial& difference, int dime
 
 }  // namespace
 
-formula unflatten(const iteration_pair& pair, const polynomial& difference) {
+formula unflatten(iteration_pair& pair, const polynomial& difference) {
   return split(pair, difference, 0);
 }
 

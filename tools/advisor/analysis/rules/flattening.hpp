@@ -7,6 +7,6 @@ namespace tally::advisor {
 
 // `difference == 0`, as linear equations where the facts allow. With `difference` written as
 // `stride * rows + columns`, and the columns provably narrower than a stride, both must be zero.
-formula unflatten(const iteration_pair& pair, const polynomial& difference);
+formula unflatten(iteration_pair& pair, const polynomial& difference);
 
 }  // namespace tally::advisor

@@ -20,6 +20,11 @@ polynomial iteration_pair::iteration(side which) {
   return copy_of(which, t_.loops[loop_].iteration);
 }
 
+polynomial iteration_pair::iterations() {
+  const id last = t_.loops[loop_].last_iteration;
+  return last == none ? polynomial() : in(first, last) + 1;
+}
+
 polynomial iteration_pair::copy_of(side which, id symbol) {
   const id copy = 2 * symbol + (which == second && t_.symbol_varies(symbol, loop_) ? 1 : 0);
   polynomial self = polynomial::of(copy);

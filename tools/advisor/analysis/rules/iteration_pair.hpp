@@ -17,6 +17,8 @@ class iteration_pair {
   // A number of the trace, as that iteration sees it. What defines its symbols becomes a fact.
   polynomial in(side which, id number);
   polynomial iteration(side which);
+  // How many the loop has, or 0 if that is not known.
+  polynomial iterations();
   void assume(side which, id guard);
 
   [[nodiscard]] solvable allows(const formula& question) const { return solve(question, facts_); }

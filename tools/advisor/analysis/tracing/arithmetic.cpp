@@ -12,9 +12,32 @@ polynomial unknown_function(trace& t, operation op, id left, id right) {
 polynomial divided(trace& t, symbol_kind rounding, id dividend, std::int64_t divisor) {
   const polynomial& a = t.numbers[dividend];
   if (divisor == 1) return a;
-  if (!a.is_constant()) return polynomial::of(t.add(symbol{rounding, dividend, none, divisor}));
-  const bool rounds_down = rounding == symbol_kind::floor_quotient && a.constant() % divisor < 0;
-  return polynomial(a.constant() / divisor - (rounds_down ? 1 : 0));
+  const bool rounds_down = rounding == symbol_kind::floor_quotient;
+  if (a.is_constant()) {
+    return polynomial(a.constant() / divisor - (rounds_down && a.constant() % divisor < 0 ? 1 : 0));
+  }
+  // One form for floor(-x / d) and -ceil(x / d), so that they are seen to be equal.
+  if (rounds_down && a.terms()[0].coefficient < 0) {
+    return divided(t, rounding, t.number(a * -1 + (divisor - 1)), divisor) * -1;
+  }
+  return polynomial::of(t.add(symbol{rounding, dividend, none, divisor}));
+}
+
+// From one of the newest facts of a guard.
+bool is_plainly_at_least_zero(const trace& t, const polynomial& p, id guard) {
+  constexpr int facts_tried = 4;
+  const polynomial wanted = p.reduced();
+  for (int i = 0; i < facts_tried && guard != none; ++i) {
+    const condition& link = t.conditions[guard];
+    const bool is_link = link.shape == condition::form::both;
+    const condition& fact = is_link ? t.conditions[link.right] : link;
+    if (fact.shape == condition::form::at_least_zero &&
+        wanted.distance_from(t.numbers[fact.left].reduced()).value_or(-1) >= 0) {
+      return true;
+    }
+    guard = is_link ? link.left : none;
+  }
+  return false;
 }
 
 // The operators that are linear, or nearly, when their right operand is this constant.
@@ -63,6 +86,15 @@ id calculate(trace& t, operation op, id left, id right) {
 
 id floor_divide(trace& t, id dividend, std::int64_t positive_divisor) {
   return t.number(divided(t, symbol_kind::floor_quotient, dividend, positive_divisor));
+}
+
+id divide(trace& t, id dividend, id divisor, id guard) {
+  const polynomial& by = t.numbers[divisor];
+  if (by.is_constant() && by.constant() > 0 &&
+      is_plainly_at_least_zero(t, t.numbers[dividend], guard)) {
+    return floor_divide(t, dividend, by.constant());
+  }
+  return calculate(t, operation::divide, dividend, divisor);
 }
 
 test compare(trace& t, operation op, const polynomial& left_minus_right) {

@@ -17,6 +17,8 @@ struct test {
 // Numbers are taken not to overflow. `op` is no comparison, and not logical.
 id calculate(trace& t, operation op, id left, id right);
 id floor_divide(trace& t, id dividend, std::int64_t positive_divisor);
+// Where `guard` holds. A quotient of known sign is simpler to reason about.
+id divide(trace& t, id dividend, id divisor, id guard);
 test compare(trace& t, operation op, const polynomial& left_minus_right);
 test conjoin(trace& t, const test& a, const test& b);
 id choose(trace& t, const test& outcome, id if_true, id if_false);

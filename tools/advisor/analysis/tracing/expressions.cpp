@@ -6,10 +6,11 @@ namespace {
 
 bool is_test(operation op) { return op >= operation::logical_and; }
 
-// Such as a hash's multiplier, with which unsigned arithmetic wraps by design.
+// Such as a hash's multiplier, or -1 as an addend, with which unsigned arithmetic wraps by design.
 bool is_large(const polynomial& p) {
   constexpr std::int64_t large = 1 << 24;
-  return std::ranges::any_of(p.terms(),
+  return std::abs(p.constant()) > INT32_MAX ||
+         std::ranges::any_of(p.terms(),
                              [](const term& t) { return std::abs(t.coefficient) >= large; });
 }
 
@@ -214,6 +215,7 @@ value tracer::combine(operation op, const value& left, const value& right, id re
     const id dividend = unsigned_operand(left.number);
     return {calculate(t_, op, dividend, unsigned_operand(right.number))};
   }
+  if (op == operation::divide) return {divide(t_, left.number, right.number, guard_)};
   const id exact = calculate(t_, op, left.number, right.number);
   if (!result.is_unsigned || !is_large(t_.numbers[exact])) return {exact};
   const symbol wrapped{symbol_kind::function, left.number, right.number, std::int64_t(op)};

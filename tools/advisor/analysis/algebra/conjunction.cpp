@@ -1,0 +1,209 @@
+// This is Pugh's Omega test. Equations go by Euclid's algorithm on their columns, and inequalities
+// by Fourier-Motzkin elimination. A file asks thousands of tiny questions, so all of it is in
+// machine integers.
+#include "analysis/algebra/conjunction.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+namespace tally::advisor {
+namespace {
+
+std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return (a / b) - (a % b < 0 ? 1 : 0); }
+
+std::int64_t common_factor(conjunction::row r) {
+  std::int64_t factor = 0;
+  for (std::size_t i = 1; i < r.size() && factor != 1; ++i) {
+    if (r[i] != 0) factor = std::abs(r[i]) == 1 ? 1 : std::gcd(factor, r[i]);
+  }
+  return factor;
+}
+
+std::uint64_t direction_of(conjunction::row r) {
+  std::uint64_t hash = 0;
+  for (const std::int64_t c : r.subspan(1)) hash = (hash * 33) + static_cast<std::uint64_t>(c);
+  return hash;
+}
+
+}  // namespace
+
+conjunction::row conjunction::matrix::add() {
+  if (cells_.size() < ++size_ * width_) cells_.resize(size_ * width_);
+  const row added = (*this)[size_ - 1];
+  std::ranges::fill(added, 0);
+  return added;
+}
+
+void conjunction::matrix::remove(std::size_t i) {
+  if (i != --size_) std::ranges::copy((*this)[size_], (*this)[i].begin());
+}
+
+void conjunction::combine(row into, std::int64_t a, row x, std::int64_t b, row y) {
+  constexpr __int128_t limit = std::int64_t{1} << 60;
+  for (std::size_t i = 0; i < into.size(); ++i) {
+    const __int128_t sum = (__int128_t{a} * x[i]) + (__int128_t{b} * y[i]);
+    const bool fits = sum < limit && sum > -limit;
+    has_overflowed_ |= !fits;
+    into[i] = fits ? static_cast<std::int64_t>(sum) : 0;
+  }
+  *budget_ -= std::ssize(into);
+}
+
+// One step of removing the last equation. False if it has no solution.
+bool conjunction::remove_equation() {
+  const row last = equations_[equations_.size() - 1];
+  const std::int64_t factor = common_factor(last);
+  if (factor == 0) {
+    equations_.remove(equations_.size() - 1);
+    return last[0] == 0;
+  }
+  if (last[0] % factor != 0) return false;
+  std::size_t least = 0;
+  for (std::size_t i = 0; i < last.size(); ++i) {
+    if (factor > 1) last[i] /= factor;
+    const bool is_least = least == 0 || std::abs(last[i]) < std::abs(last[least]);
+    if (i > 0 && last[i] != 0 && is_least) least = i;
+  }
+  // A change of variable leaves each other coefficient its remainder by the least.
+  const std::int64_t divisor = last[least];
+  const bool is_unit = std::abs(divisor) == 1;
+  short_list<std::int64_t, 32> change(last.begin(), last.end());
+  for (std::int64_t& c : change) c = is_unit ? c * divisor : c / divisor;
+  change[least] = is_unit ? 1 : 0;
+  for (matrix* rows : {&equations_, &inequalities_}) {
+    for (std::size_t i = 0; i < rows->size(); ++i) {
+      const row r = (*rows)[i];
+      if (r[least] != 0) combine(r, 1, r, -r[least], {change.data(), change.size()});
+    }
+  }
+  return true;
+}
+
+// Rounds each inequality, and keeps the strongest of parallel ones. False if one cannot hold.
+bool conjunction::tighten() {
+  short_list<std::uint64_t, 64> directions;
+  while (directions.size() < inequalities_.size()) {
+    const row r = inequalities_[directions.size()];
+    const std::int64_t factor = common_factor(r);
+    if (factor == 0 && r[0] < 0) return false;
+    if (factor > 1) {
+      for (std::int64_t& c : r) c = floor_divide(c, factor);
+    }
+    const std::uint64_t direction = direction_of(r);
+    const auto twin = std::size_t(std::ranges::find(directions, direction) - directions.begin());
+    const bool has_twin =
+        twin < directions.size() && std::ranges::equal(r.subspan(1), inequalities_[twin].subspan(1));
+    *budget_ -= std::ssize(r) + std::int64_t(twin / 4);
+    if (has_twin) inequalities_[twin][0] = std::min(inequalities_[twin][0], r[0]);
+    if (has_twin || factor == 0) {
+      inequalities_.remove(directions.size());
+    } else {
+      directions.push_back(direction);
+    }
+    if (is_lost()) break;
+  }
+  return true;
+}
+
+// Leaves only inequalities. False if there is no solution.
+bool conjunction::simplify() {
+  while (equations_.size() > 0 && !is_lost()) {
+    if (!remove_equation()) return false;
+  }
+  return is_lost() || tighten();
+}
+
+// Exact eliminations come first, and of them the one that makes the fewest rows.
+conjunction::pivot conjunction::cheapest_column() {
+  pivot best;
+  std::pair<bool, int> least{};
+  for (std::size_t column = 1; column < inequalities_.width(); ++column) {
+    std::array<int, 2> bounds{};
+    std::array<bool, 2> is_steep{};
+    for (std::size_t i = 0; i < inequalities_.size(); ++i) {
+      const std::int64_t c = inequalities_[i][column];
+      if (c == 0) continue;
+      const std::size_t side = c > 0 ? 0 : 1;
+      ++bounds[side];
+      is_steep[side] |= std::abs(c) > 1;
+    }
+    if (bounds[0] + bounds[1] == 0) continue;
+    const std::pair cost(is_steep[0] && is_steep[1], bounds[0] * bounds[1]);
+    if (cost.second == 0) return {column, true};
+    if (best.column != 0 && cost >= least) continue;
+    best = {column, !cost.first};
+    least = cost;
+  }
+  return best;
+}
+
+// The real shadow can only gain solutions, and the dark one only lose them.
+void conjunction::eliminate(std::size_t column, bool dark) {
+  const std::size_t count = inequalities_.size();
+  for (std::size_t lower = 0; lower < count && !is_lost(); ++lower) {
+    const std::int64_t a = inequalities_[lower][column];
+    for (std::size_t upper = 0; a > 0 && upper < count; ++upper) {
+      const std::int64_t b = -inequalities_[upper][column];
+      if (b <= 0) continue;
+      const row sum = inequalities_.add();
+      combine(sum, b, inequalities_[lower], a, inequalities_[upper]);
+      std::array gap{b - 1};
+      if (dark) combine(sum.first(1), 1, sum, 1 - a, gap);
+    }
+  }
+  for (std::size_t i = count; i-- > 0;) {
+    if (inequalities_[i][column] != 0) inequalities_.remove(i);
+  }
+}
+
+solvable conjunction::estimate() {
+  bool is_exact = true;
+  while (simplify() && !is_lost()) {
+    if (inequalities_.size() == 0) return is_exact ? solvable::yes : solvable::unsure;
+    const pivot next = cheapest_column();
+    is_exact = is_exact && next.is_exact;
+    eliminate(next.column, false);
+  }
+  return is_lost() ? solvable::unsure : solvable::no;
+}
+
+solvable conjunction::decide() {
+  while (simplify() && !is_lost()) {
+    if (inequalities_.size() == 0) return solvable::yes;
+    const pivot next = cheapest_column();
+    if (!next.is_exact) return split_on(next.column);
+    eliminate(next.column, false);
+  }
+  return is_lost() ? solvable::unsure : solvable::no;
+}
+
+// A solution lies in the dark shadow, or close to one of the column's lower bounds.
+solvable conjunction::split_on(std::size_t column) {
+  if (conjunction(*this).estimate() == solvable::no) return solvable::no;
+  conjunction dark = *this;
+  dark.eliminate(column, true);
+  solvable best = dark.decide();
+  std::int64_t steepest = 1;
+  for (std::size_t i = 0; i < inequalities_.size(); ++i) {
+    steepest = std::max(steepest, -inequalities_[i][column]);
+  }
+  for (std::size_t lower = 0; lower < inequalities_.size(); ++lower) {
+    const std::int64_t a = inequalities_[lower][column];
+    const std::int64_t farthest = a > 0 ? a - 1 + floor_divide(-a, steepest) : -1;
+    for (std::int64_t distance = 0; distance <= farthest; ++distance) {
+      if (best == solvable::yes) return best;
+      if (is_lost()) return solvable::unsure;
+      conjunction splinter = *this;
+      const row plane = splinter.add_zero();
+      std::ranges::copy(inequalities_[lower], plane.begin());
+      plane[0] -= distance;
+      *budget_ -= std::ssize(plane);
+      best = std::max(best, splinter.decide());
+    }
+  }
+  return best;
+}
+
+}  // namespace tally::advisor
