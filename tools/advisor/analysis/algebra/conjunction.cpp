@@ -6,10 +6,14 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <functional>
 #include <numeric>
+#include <utility>
 
 namespace tally::advisor {
 namespace {
+
+constexpr std::size_t few_rows = 16;
 
 std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return (a / b) - (a % b < 0 ? 1 : 0); }
 
@@ -25,6 +29,13 @@ std::uint64_t direction_of(conjunction::row r) {
   std::uint64_t hash = 0;
   for (const std::int64_t c : r.subspan(1)) hash = (hash * 33) + static_cast<std::uint64_t>(c);
   return hash;
+}
+
+// Whether a lower and an upper bound always have an integer between them, as a quotient's do.
+bool always_fit(const std::array<conjunction::row, 2>& bounds, std::size_t column) {
+  const auto& [lower, upper] = bounds;
+  return lower[0] + upper[0] >= lower[column] - 1 &&
+         std::ranges::equal(lower.subspan(1), upper.subspan(1), {}, std::negate());
 }
 
 }  // namespace
@@ -112,29 +123,57 @@ bool conjunction::simplify() {
   while (equations_.size() > 0 && !is_lost()) {
     if (!remove_equation()) return false;
   }
+  if (!std::exchange(is_sparse_, true) && inequalities_.size() > few_rows) make_sparse();
   return is_lost() || tighten();
+}
+
+// A counter is its start plus its iteration, and those two columns are nearly alike. Eliminating
+// each in turn would square the rows twice, so this changes variables to take one from the other.
+void conjunction::make_sparse() {
+  const std::size_t width = inequalities_.width();
+  for (std::size_t from = 1; from < width; ++from) {
+    short_list<row, 32> rows;
+    for (std::size_t i = 0; i < inequalities_.size(); ++i) {
+      if (inequalities_[i][from] != 0) rows.push_back(inequalities_[i]);
+    }
+    for (std::size_t to = 1; to < width; ++to) {
+      const auto alike = std::ranges::count_if(rows, [&](row r) { return r[to] == r[from]; });
+      if (to == from || alike < 2 || alike + 1 < std::ssize(rows)) continue;
+      std::array one{std::int64_t{1}};
+      for (const row r : rows) combine(r.subspan(to, 1), 1, r.subspan(to), -r[from], one);
+    }
+  }
+}
+
+// Of an unknown's lower and upper bounds, the steep ones have a coefficient other than 1.
+conjunction::pivot conjunction::weigh(std::size_t column) {
+  std::array<int, 2> bounds{};
+  std::array<int, 2> steep{};
+  std::array<row, 2> last_steep;
+  for (std::size_t i = 0; i < inequalities_.size(); ++i) {
+    const std::int64_t c = inequalities_[i][column];
+    if (c == 0) continue;
+    const std::size_t side = c > 0 ? 0 : 1;
+    ++bounds[side];
+    if (std::abs(c) == 1) continue;
+    ++steep[side];
+    last_steep[side] = inequalities_[i];
+  }
+  if (bounds[0] + bounds[1] == 0) return {};
+  const int pairs = steep[0] * steep[1];
+  const bool is_exact = pairs == 0 || (pairs == 1 && always_fit(last_steep, column));
+  return {column, is_exact, (bounds[0] * bounds[1]) - bounds[0] - bounds[1]};
 }
 
 // Exact eliminations come first, and of them the one that makes the fewest rows.
 conjunction::pivot conjunction::cheapest_column() {
   pivot best;
-  std::pair<bool, int> least{};
   for (std::size_t column = 1; column < inequalities_.width(); ++column) {
-    std::array<int, 2> bounds{};
-    std::array<bool, 2> is_steep{};
-    for (std::size_t i = 0; i < inequalities_.size(); ++i) {
-      const std::int64_t c = inequalities_[i][column];
-      if (c == 0) continue;
-      const std::size_t side = c > 0 ? 0 : 1;
-      ++bounds[side];
-      is_steep[side] |= std::abs(c) > 1;
-    }
-    if (bounds[0] + bounds[1] == 0) continue;
-    const std::pair cost(is_steep[0] && is_steep[1], bounds[0] * bounds[1]);
-    if (cost.second == 0) return {column, true};
-    if (best.column != 0 && cost >= least) continue;
-    best = {column, !cost.first};
-    least = cost;
+    const pivot next = weigh(column);
+    if (next.column == 0) continue;
+    if (next.is_exact && next.growth < 0) return next;
+    const auto cost = [](const pivot& p) { return std::pair(!p.is_exact, p.growth); };
+    if (best.column == 0 || cost(next) < cost(best)) best = next;
   }
   return best;
 }

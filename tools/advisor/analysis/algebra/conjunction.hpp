@@ -49,6 +49,7 @@ class conjunction {
   struct pivot {
     std::size_t column = 0;
     bool is_exact = true;
+    int growth = 0;  // in rows
   };
 
   [[nodiscard]] bool is_lost() const { return has_overflowed_ || *budget_ < 0; }
@@ -56,6 +57,8 @@ class conjunction {
   bool remove_equation();
   bool tighten();
   bool simplify();
+  void make_sparse();
+  pivot weigh(std::size_t column);
   pivot cheapest_column();
   void eliminate(std::size_t column, bool dark);
   solvable split_on(std::size_t column);
@@ -64,6 +67,7 @@ class conjunction {
   matrix inequalities_;
   std::int64_t* budget_;
   bool has_overflowed_ = false;
+  bool is_sparse_ = false;
 };
 
 }  // namespace tally::advisor
