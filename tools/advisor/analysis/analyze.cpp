@@ -19,7 +19,7 @@ loop_key key_of(const span& where, int count) {
   return {where.file, where.offset, -std::int64_t{where.length}, count};
 }
 
-void judge_function(function_rules& rules, std::map<loop_key, placed_loop>& loops) {
+void judge_function(function_rules& rules, bool finds_mentions, std::map<loop_key, placed_loop>& loops) {
   const trace& t = rules.t;
   const function& f = t.code->functions[t.function];
   std::map<span, int> counts;
@@ -30,7 +30,7 @@ void judge_function(function_rules& rules, std::map<loop_key, placed_loop>& loop
     found.where = source.where;
     found.function = f.name;
     settle(found);
-    add_mentions(found, *t.code, f, source);
+    if (finds_mentions) add_mentions(found, *t.code, f, source);
     keys.add(key_of(source.where, counts[source.where]++));
     const auto [slot, is_new] = loops.try_emplace(keys[loop]);
     if (!is_new) {
@@ -86,7 +86,7 @@ table<function_extent> extents_of(const program& code) {
 
 }  // namespace
 
-advice analyze(program code) {
+advice analyze(program code, bool finds_mentions) {
   advice result;
   result.functions = extents_of(code);
   const sharing shared(code);
@@ -100,7 +100,7 @@ advice analyze(program code) {
     if (all.of(function) == nullptr) continue;
     const trace& t = all.of(function)->body;
     function_rules rules{t, shared, pointers, {t, pointers}, {all, t, read_on_entry}, namer(t)};
-    judge_function(rules, loops);
+    judge_function(rules, finds_mentions, loops);
   }
   add_dormant(code, loops);
 

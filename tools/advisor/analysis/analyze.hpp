@@ -6,6 +6,7 @@
 
 namespace tally::advisor {
 
-advice analyze(program code);
+// Only a report that colours the source needs the mentions of variables.
+advice analyze(program code, bool finds_mentions);
 
 }  // namespace tally::advisor

@@ -8,6 +8,19 @@ std::size_t hash_value(const symbol& s) {
 std::size_t hash_value(const location& l) { return hash_of(l.kind, l.parent, l.which, l.extent); }
 std::size_t hash_value(const condition& c) { return hash_of(c.shape, c.left, c.right); }
 
+// These shares of its nodes suffice for most functions.
+trace::trace(const program& whole, id which) : code(&whole), function(which) {
+  const std::size_t share = (whole.functions[which].nodes.size() / 8) + 4;
+  numbers.grow(2 * share);
+  symbols.grow(share);
+  notes.reserve(share);
+  locations.grow(2 * share);
+  lineage_.reserve(2 * share);
+  conditions.grow(share);
+  covers.reserve(2 * share);
+  accesses.reserve(3 * share);
+}
+
 id trace::add(const symbol& s) {
   const id added = symbols.add(s);
   if (added == notes.count()) notes.emplace_back();

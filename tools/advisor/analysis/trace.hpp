@@ -128,7 +128,8 @@ struct access {
   access_kind kind = access_kind::read;
   operation op = operation::plain;  // of an update that could be a reduction
   bool is_in_callee = false;
-  bool is_covered = false;  // the callee wrote it before it read it
+  bool is_covered : 1 = false;  // the callee wrote it before it read it
+  bool is_blurred : 1 = false;  // the callee had so many like it that its subscripts are forgotten
   id location = none;       // for `unknown`, the text that says what must be known
   id guard = none;
   id handle = none;
@@ -187,7 +188,7 @@ using location_path = short_list<id, 6>;
 
 class trace {
  public:
-  trace(const program& whole, id which) : code(&whole), function(which) {}
+  trace(const program& whole, id which);
 
   const program* code;
   id function;

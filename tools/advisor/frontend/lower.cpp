@@ -4,6 +4,7 @@
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "frontend/lower_function.hpp"
 
@@ -34,6 +35,18 @@ clang::SourceRange in_file(const clang::SourceManager& sources, clang::SourceRan
     }
   }
   return {begin, end};
+}
+
+// Of a closing bracket, a name or a whole number, as most last tokens are, or else 0. Starting
+// Clang's lexer for each would take a fifth of the lowering's time.
+unsigned plain_token_length(std::string_view text) {
+  constexpr std::string_view closers = ")]};";
+  if (closers.find(text.front()) != std::string_view::npos) return 1;
+  unsigned length = 0;
+  while (length < text.size() && (llvm::isAlnum(text[length]) || text[length] == '_')) ++length;
+  if (length == 0 || length == text.size()) return 0;
+  const std::string_view enders = llvm::isDigit(text.front()) ? " )];," : " )];,[(+-*/.";
+  return enders.find(text[length]) != std::string_view::npos ? length : 0;
 }
 
 // Calls `visit` on a statement and on all those in it.
@@ -127,10 +140,12 @@ span unit_lowering::span_of(clang::SourceRange range, span fallback) {
   if (file != last_file || last < begin) return fallback;
   const id file_id = file_of(file, true);
   if (file_id == none) return fallback;
-  const auto end =
-      last + clang::Lexer::MeasureTokenLength(range.getEnd(), sources, ast.getLangOpts());
   // The file may have changed on disk between our reading it and Clang's.
-  if (end > link.model().files[file_id].text().size()) return fallback;
+  const std::string_view text = link.model().files[file_id].text();
+  if (last >= text.size()) return fallback;
+  auto end = last + plain_token_length(text.substr(last));
+  if (end == last) end += clang::Lexer::MeasureTokenLength(range.getEnd(), sources, ast.getLangOpts());
+  if (end > text.size()) return fallback;
   return {file_id, begin, end - begin};
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "model/source.hpp"
 
@@ -13,6 +15,11 @@ constexpr std::size_t hash_of(auto... parts) {
   return hash;
 }
 
+template <std::size_t Size>
+constexpr std::size_t hash_value(const std::array<id, Size>& ids) {
+  return std::apply([](auto... each) { return hash_of(each...); }, ids);
+}
+
 // It holds each value once, with no allocation of its own, which a map beside a vector would not.
 // T has == and hash_value(). Adding moves the values.
 template <class T>
@@ -22,10 +29,17 @@ class interner {
   [[nodiscard]] id count() const { return values_.count(); }
 
   id add(const T& value) {
-    if (2 * values_.size() >= slots_.size()) grow();
+    if (2 * values_.size() >= slots_.size()) grow(std::max<std::size_t>(16, 2 * values_.size()));
     id& slot = slot_of(value);
     if (slot == none) slot = values_.add(value);
     return slot;
+  }
+
+  // Makes room for this many, which is more than it has.
+  void grow(std::size_t wanted) {
+    slots_.assign(2 * std::bit_ceil(wanted), none);
+    values_.reserve(wanted);
+    for (id i = 0; i < count(); ++i) slot_of(values_[i]) = i;
   }
 
  private:
@@ -34,12 +48,6 @@ class interner {
       id& slot = slots_[i & (slots_.size() - 1)];
       if (slot == none || values_[slot] == value) return slot;
     }
-  }
-
-  void grow() {
-    slots_.assign(std::max<std::size_t>(32, 2 * slots_.size()), none);
-    values_.reserve(slots_.size() / 2);
-    for (id i = 0; i < count(); ++i) slot_of(values_[i]) = i;
   }
 
   table<T> values_;

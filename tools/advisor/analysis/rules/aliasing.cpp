@@ -57,7 +57,8 @@ relation aliasing::between(const trace& t, id a, id b) {
     if (first_index == path.data() + path.size()) return pointer::to(t, location);
     return pointer{&t, t.locations[*first_index].parent, none, t.locations[*first_index].type};
   };
-  visited_.clear();
+  ++search_;
+  is_outermost_ = true;
   has_looped_ = false;
   relation found = relate(start_of(a), start_of(b));
   // Each way round a cycle may have shifted them further.
@@ -122,16 +123,21 @@ relation aliasing::relate(const pointer& a, const pointer& b) {
 
 // The answer takes in every pair that can be reached, so one that is met again adds nothing.
 relation aliasing::relate_starts(const pointer& a, const pointer& b) {
-  const key both{a.in->function, a.array, b.in->function, b.array};
-  if (const auto found = known_.find(both); found != known_.end()) return found->second;
-  const bool is_outermost = visited_.empty();
-  if (!visited_.insert(both).second) {
+  using enum finding::state;
+  const id pair = pairs_.add({a.in->function, a.array, b.in->function, b.array});
+  if (pair == findings_.count()) findings_.emplace_back();
+  const bool is_outermost = std::exchange(is_outermost_, false);
+  finding& before = findings_[pair];
+  if (before.is == known || (before.is == known_as_outermost && is_outermost)) return before.found;
+  if (std::exchange(before.search, search_) == search_) {
     has_looped_ = true;
     return {};
   }
   const bool had_looped = std::exchange(has_looped_, false);
   relation found = follow(a, b);
-  if (!has_looped_ || (is_outermost && found.offsets.empty())) known_[both] = found;
+  if (!has_looped_ || (is_outermost && found.offsets.empty())) {
+    findings_[pair] = {found, search_, has_looped_ ? known_as_outermost : known};
+  }
   has_looped_ = has_looped_ || had_looped;
   return found;
 }

@@ -37,6 +37,13 @@ class aliasing {
     [[nodiscard]] id behind(symbol_kind kind) const { return in->pointer_behind(array, kind); }
   };
   using key = std::array<id, 4>;
+  struct finding {
+    enum class state : std::uint8_t { open, known, known_as_outermost };
+
+    relation found;
+    id search = none;  // that last met the pair
+    state is = state::open;
+  };
 
   relation relate(const pointer& a, const pointer& b);
   relation relate_starts(const pointer& a, const pointer& b);
@@ -48,8 +55,10 @@ class aliasing {
   static std::optional<std::int64_t> gap(const pointer& a, id i, const pointer& b, id j);
 
   origins origins_;
-  std::map<key, relation> known_;
-  std::set<key> visited_;
+  interner<key> pairs_;
+  table<finding> findings_;
+  id search_ = 0;
+  bool is_outermost_ = false;
   bool has_looped_ = false;
 };
 

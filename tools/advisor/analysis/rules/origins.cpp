@@ -3,6 +3,9 @@
 namespace tally::advisor {
 namespace {
 
+// This keeps the cost of a long chain of calls in proportion to its length.
+constexpr std::size_t most_origins = 512;
+
 bool is_at_start(const trace& t, id pointer) {
   const location& step = t.locations[pointer];
   return step.kind != step_kind::index || t.numbers[step.which] == polynomial();
@@ -64,8 +67,8 @@ void origins::add_stores(const trace& t) {
     // Its callers' traces say where that store lands.
     if (t.is_out_parameter(a.location) && !callers_[t.function].empty()) continue;
     stores.push_back(&a);
-    const id source = loaded_from(t, a.stored);
-    if (source != none) filled_from[a.location] = source;
+    const id holder = loaded_from(t, a.stored);
+    if (holder != none) filled_from[a.location] = holder;
   }
   for (const access* a : stores) {
     cell& target = cells_[cell_of(t, a->location)];
@@ -78,69 +81,121 @@ void origins::add_stores(const trace& t) {
   }
 }
 
-void origins::gather_cell(const key& which, origin_set& found, std::set<std::pair<id, id>>& seen) {
-  if (!found.known.insert(which).second) return;
+void origins::origin_set::append(const origin_set& other) {
+  known.insert(known.end(), other.known.begin(), other.known.end());
+  has_unseen |= other.has_unseen;
+  has_lost |= other.has_lost;
+  is_too_large |= other.is_too_large;
+}
+
+void origins::origin_set::settle() {
+  std::ranges::sort(known);
+  known.erase(std::ranges::unique(known).begin(), known.end());
+  is_too_large |= known.size() > most_origins;
+  if (is_too_large) known = decltype(known)();
+}
+
+void origins::expand_cell(const key& which, origin_set& found, short_list<source>& next) {
+  found.known.push_back(which);
   const cell& holder = cells_[which];
   const auto& [kind, name, unused] = which;
   const bool is_private = kind == key_kind::variable_cell &&
                           !all_.code().variables[name].is_external &&
                           !all_.shared().variables[name].is_pointed_to;
-  found.has_unseen = found.has_unseen || holder.stores.empty() || holder.is_swapped ||
+  found.has_unseen = holder.stores.empty() || holder.is_swapped ||
                      (!is_private && !all_.shared().is_whole_program);
-  for (const store& s : holder.stores) gather(*s.in, s.in->root_of(s.write->stored), found, seen);
+  for (const store& s : holder.stores) {
+    next.push_back({s.in->function, s.in->root_of(s.write->stored), none});
+  }
 }
 
-void origins::gather(const trace& t, id root, origin_set& found,
-                     std::set<std::pair<id, id>>& seen) {
-  if (!seen.emplace(t.function, root).second) return;
-  if (const auto done = sets_.find({t.function, root}); done != sets_.end()) {
-    found.known.insert(done->second.known.begin(), done->second.known.end());
-    found.has_unseen |= done->second.has_unseen;
-    found.has_lost |= done->second.has_lost;
-    return;
-  }
+void origins::expand_root(const trace& t, id root, origin_set& found,
+                          short_list<source>& next) const {
+  const auto follow = [&](const trace& in, id pointer) {
+    if (pointer != none) next.push_back({in.function, in.root_of(pointer), none});
+  };
   const id which = t.locations[root].which;
   if (t.locations[root].kind == step_kind::variable) {
-    found.known.emplace(key_kind::variable, which, none);
+    found.known.emplace_back(key_kind::variable, which, none);
     return;
   }
   const symbol& s = t.symbols[which];
   switch (s.kind) {
     case symbol_kind::allocation:
-      found.known.emplace(key_kind::allocation, t.function, which);
-      return;
-    case symbol_kind::load:
-      return gather_cell(cell_of(t, s.left), found, seen);
+      found.known.emplace_back(key_kind::allocation, t.function, which);
+      break;
+    case symbol_kind::load: {
+      const auto [kind, name, unused] = cell_of(t, s.left);
+      next.push_back({none, static_cast<id>(kind), name});
+      break;
+    }
     case symbol_kind::input:
-      found.has_unseen |= has_unseen_callers(t.function);
-      for (const caller& c : callers_[t.function]) {
-        if (const id given = c.argument(s); given != none) {
-          gather(*c.in, c.in->root_of(given), found, seen);
-        }
-      }
-      // Two copies of one unseen pointer are still the same.
-      if (has_unseen_callers(t.function)) found.known.emplace(key_kind::unseen, t.function, which);
-      return;
+      found.has_unseen = has_unseen_callers(t.function);
+      for (const caller& c : callers_[t.function]) follow(*c.in, c.argument(s));
+      break;
     case symbol_kind::merged:
-      for (const id source : t.notes[which].sources) {
-        if (source != none) gather(t, t.root_of(source), found, seen);
-      }
-      return;
+      for (const id path : t.notes[which].sources) follow(t, path);
+      break;
     case symbol_kind::foreign:
       found.has_unseen = true;
-      found.known.emplace(key_kind::unseen, t.function, which);
-      return;
+      break;
     default:
       found.has_lost = true;
   }
+  // Two copies of one unseen pointer are still the same.
+  if (found.has_unseen) found.known.emplace_back(key_kind::unseen, t.function, which);
+}
+
+// By Tarjan's algorithm, since the sources of a cycle all have the same origins.
+id origins::visit(const source& from) {
+  const id self = sources_.add(from);
+  if (self < states_.count()) return self;
+  states_.add({self});
+  open_.push_back(self);
+  origin_set found;
+  short_list<source> next;
+  if (from[0] == none) {
+    expand_cell({static_cast<key_kind>(from[1]), from[2], none}, found, next);
+  } else {
+    expand_root(all_.of(from[0])->body, from[1], found, next);
+  }
+  id earliest = self;
+  short_list<id> finished;
+  for (const source& each : next) {
+    const id reached = visit(each);
+    const source_state& other = states_[reached];
+    if (other.is_open) earliest = std::min(earliest, other.earliest);
+    if (!other.is_open) finished.push_back(other.set);
+  }
+  std::ranges::sort(finished);
+  finished.erase(std::ranges::unique(finished).begin(), finished.end());
+  const bool only_passes_on = finished.size() == 1 && found.known.empty() && !found.has_lost &&
+                              earliest == self && open_.back() == self;
+  states_[self].earliest = earliest;
+  states_[self].set = only_passes_on ? finished[0] : static_cast<id>(sets_.size());
+  if (!only_passes_on) {
+    for (const id set : finished) found.append(sets_[static_cast<std::size_t>(set)]);
+    found.settle();
+    sets_.push_back(std::move(found));
+  }
+  if (earliest == self) close_cycle(self);
+  return self;
+}
+
+void origins::close_cycle(id first) {
+  origin_set& all = sets_[static_cast<std::size_t>(states_[first].set)];
+  const bool is_alone = open_.back() == first;
+  for (; !open_.empty() && open_.back() >= first; open_.pop_back()) {
+    source_state& member = states_[open_.back()];
+    if (open_.back() != first) all.append(sets_[static_cast<std::size_t>(member.set)]);
+    member = {first, states_[first].set, false};
+  }
+  if (!is_alone) all.settle();
 }
 
 const origins::origin_set& origins::of(const trace& t, id root) {
-  if (const auto done = sets_.find({t.function, root}); done != sets_.end()) return done->second;
-  origin_set found;
-  std::set<std::pair<id, id>> seen;
-  gather(t, root, found, seen);
-  return sets_[{t.function, root}] = std::move(found);
+  const id which = visit({t.function, root, none});
+  return sets_[static_cast<std::size_t>(states_[which].set)];
 }
 
 bool origins::is_reachable_unseen(const trace& t, id root) const {
@@ -155,8 +210,10 @@ bool origins::is_reachable_unseen(const trace& t, id root) const {
 closeness origins::between(const trace& t, id a, const trace& u, id b) {
   const origin_set& one = of(t, a);
   const origin_set& other = of(u, b);
-  const auto is_shared = [&](const key& k) { return other.known.contains(k); };
-  if (std::ranges::any_of(one.known, is_shared)) return closeness::untraced;
+  const auto is_shared = [&](const key& k) { return other.has(k); };
+  if (one.is_too_large || other.is_too_large || std::ranges::any_of(one.known, is_shared)) {
+    return closeness::untraced;
+  }
   const auto level = [](const origin_set& from, bool can_reach) {
     if (!can_reach || !(from.has_lost || from.has_unseen)) return closeness::apart;
     return from.has_lost ? closeness::untraced : closeness::assumed_apart;
@@ -191,7 +248,7 @@ void origins::count(const trace& t, id pointer, id loop, census& so_far) {
     return;
   }
   const origin_set& from = of(t, t.root_of(pointer));
-  if (from.has_lost || from.known.contains(so_far.holder)) so_far.at_least(closeness::untraced);
+  if (from.has_lost || from.has(so_far.holder)) so_far.at_least(closeness::untraced);
   for (const key& start : from.known) {
     if (!so_far.starts.insert(start).second) so_far.at_least(closeness::untraced);
   }

@@ -1,6 +1,7 @@
 // Where a program's pointers come from, whatever the order in which things happen.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 
@@ -56,9 +57,23 @@ class origins {
   using key = std::tuple<key_kind, id, id>;
 
   struct origin_set {
-    std::set<key> known;
+    short_list<key, 2> known;  // in order
     bool has_unseen = false;
     bool has_lost = false;
+    bool is_too_large = false;  // to list, so it may hold anything
+
+    [[nodiscard]] bool has(const key& k) const {
+      return is_too_large || std::ranges::binary_search(known, k);
+    }
+    void append(const origin_set& other);
+    void settle();
+  };
+  // What has origins: a function and one of its roots, or `none` and the key of a cell.
+  using source = std::array<id, 3>;
+  struct source_state {
+    id earliest = none;  // of the open sources that it leads to
+    id set = none;
+    bool is_open = true;
   };
   struct store {
     const trace* in;
@@ -75,14 +90,19 @@ class origins {
   static key cell_of(const trace& t, id location);
   void add_stores(const trace& t);
   const origin_set& of(const trace& t, id root);
-  void gather(const trace& t, id root, origin_set& found, std::set<std::pair<id, id>>& seen);
-  void gather_cell(const key& which, origin_set& found, std::set<std::pair<id, id>>& seen);
+  id visit(const source& from);
+  void close_cycle(id first);
+  void expand_root(const trace& t, id root, origin_set& found, short_list<source>& next) const;
+  void expand_cell(const key& which, origin_set& found, short_list<source>& next);
   void count(const trace& t, id pointer, id loop, census& so_far);
 
   const traces& all_;
   table<std::vector<caller>> callers_;
   std::map<key, cell> cells_;
-  std::map<std::pair<id, id>, origin_set> sets_;  // by function and root
+  interner<source> sources_;
+  table<source_state> states_;
+  std::vector<id> open_;
+  std::deque<origin_set> sets_;
 };
 
 }  // namespace tally::advisor

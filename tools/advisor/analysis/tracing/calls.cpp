@@ -1,5 +1,3 @@
-#include <unordered_map>
-
 #include "analysis/tracing/covers.hpp"
 #include "analysis/tracing/tracer.hpp"
 
@@ -213,9 +211,9 @@ class tracer::instance {
   const trace& theirs_;
   const summary& effects_;
   std::span<const value> arguments_;
-  std::unordered_map<id, value> symbols_;
-  std::unordered_map<id, id> guards_;
-  std::unordered_map<id, id> joins_;
+  short_map<id, value> symbols_;
+  short_map<id, id> guards_;
+  short_map<id, id> joins_;
   int depth_ = 0;
 };
 
@@ -280,7 +278,7 @@ void tracer::apply(id n, const traced_function& callee, instance& mine) {
     covers.emplace_back(mine.place(c.location).pointer, mine.translated(c.stored));
   }
 
-  std::unordered_map<id, int> writes;
+  short_map<id, int> writes;
   for (id i = first; i < t_.accesses.count(); ++i) {
     if (!t_.accesses[i].writes()) continue;
     memory_.may_write(t_.accesses[i].location);

@@ -1,15 +1,13 @@
 #include "analysis/tracing/summary.hpp"
 
-#include <unordered_map>
-
 #include "analysis/rules/coverage.hpp"
 #include "analysis/tracing/covers.hpp"
 
 namespace tally::advisor {
 namespace {
 
-// Beyond this many accesses to one array, a summary forgets their subscripts. That bounds it,
-// however deep the calls below it go.
+// Beyond this many accesses to one array, a summary forgets their subscripts, and so do those of
+// its callers. That bounds them, however deep the calls go.
 constexpr int most_per_array = 64;
 
 class blurrer {
@@ -17,6 +15,14 @@ class blurrer {
   explicit blurrer(trace& t) : t_(t) {}
 
   id blur(id at) {
+    if (at >= blurred_.count()) blurred_.resize(static_cast<std::size_t>(t_.locations.count()), none);
+    if (blurred_[at] != none) return blurred_[at];
+    const id made = blur_anew(at);
+    return blurred_[at] = made;
+  }
+
+ private:
+  id blur_anew(id at) {
     location step = t_.locations[at];
     if (const id load = t_.pointer_behind(at, symbol_kind::load);
         load != none && step.parent == none) {
@@ -34,9 +40,9 @@ class blurrer {
     return t_.add(step);
   }
 
- private:
   trace& t_;
-  std::unordered_map<id, id> subscripts_;
+  table<id> blurred_;
+  short_map<id, id> subscripts_;
 };
 
 bool has_moving_subscript(const trace& t, id at) {
@@ -69,6 +75,7 @@ void drop_repeats(std::vector<access>& accesses) {
 
 std::vector<access> outward_accesses(const trace& t) {
   std::vector<access> outward;
+  outward.reserve(std::min<std::size_t>(t.accesses.size(), most_per_array));
   int proofs = most_per_array;
   for (id i = 0; i < t.accesses.count(); ++i) {
     access a = t.accesses[i];
@@ -84,17 +91,19 @@ std::vector<access> outward_accesses(const trace& t) {
 }
 
 void bound_size(trace& t, std::vector<access>& accesses, int most) {
-  if (std::ssize(accesses) <= most) return;
+  const auto is_blurred = [](const access& a) { return a.is_blurred; };
+  if (std::ssize(accesses) <= most && std::ranges::none_of(accesses, is_blurred)) return;
   blurrer subscripts(t);
-  std::unordered_map<id, int> counts;
+  short_map<id, std::int64_t> counts;
   for (const access& a : accesses) {
-    if (a.touches_memory()) ++counts[subscripts.blur(a.location)];
+    if (a.touches_memory()) counts[subscripts.blur(a.location)] += a.is_blurred ? most + 1 : 1;
   }
   for (access& a : accesses) {
     if (!a.touches_memory()) continue;
     if (const id blurred = subscripts.blur(a.location); counts[blurred] > most) {
       a.location = blurred;
       a.guard = none;
+      a.is_blurred = true;
     }
   }
   drop_repeats(accesses);
@@ -133,7 +142,7 @@ summary summarize(trace& t, std::span<const id> covers_at_return, const value& r
   see_through_recursion(t, s.accesses);
   bound_size(t, s.accesses, most_per_array);
 
-  std::unordered_map<id, int> writes;
+  short_map<id, int> writes;
   for (const access& a : t.accesses) {
     if (!a.writes()) continue;
     ++writes[t.root_of(a.location)];
