@@ -59,6 +59,7 @@ add_executable(
   frontend/lower_types.cpp
   frontend/parse.cpp
   frontend/tree_builder.cpp
+  heap.cpp
   main.cpp
   options.cpp
   page_file.cpp

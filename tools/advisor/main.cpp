@@ -9,6 +9,7 @@
 #include "advise.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/usage_error.hpp"
+#include "heap.hpp"
 
 namespace tally::advisor {
 namespace {
@@ -63,6 +64,7 @@ int fail(std::string_view message, int status) {
 int main(int argc, char** argv) {
   using namespace tally::advisor;
   using namespace tally::cli;
+  prepare_heap();
   try {
     print(run(parse_command_line({argv + 1, argv + argc})));
     return 0;

@@ -8,17 +8,19 @@ std::size_t hash_value(const symbol& s) {
 std::size_t hash_value(const location& l) { return hash_of(l.kind, l.parent, l.which, l.extent); }
 std::size_t hash_value(const condition& c) { return hash_of(c.shape, c.left, c.right); }
 
-// These shares of its nodes suffice for most functions.
+void trace::for_each_table(auto&& visit) {
+  const auto each = [&](auto&... tables) { (visit(tables), ...); };
+  each(numbers, symbols, locations, conditions, notes, handles, covers, accesses, lineage_);
+}
+
+// Room that is given back is quicker than growth, and wastes less.
 trace::trace(const program& whole, id which) : code(&whole), function(which) {
-  const std::size_t share = (whole.functions[which].nodes.size() / 8) + 4;
-  numbers.grow(2 * share);
-  symbols.grow(share);
-  notes.reserve(share);
-  locations.grow(2 * share);
-  lineage_.reserve(2 * share);
-  conditions.grow(share);
-  covers.reserve(2 * share);
-  accesses.reserve(3 * share);
+  for_each_table([](auto& each) { each.reserve(128); });
+}
+
+void trace::shrink_to_fit() {
+  for_each_table([](auto& each) { each.shrink_to_fit(); });
+  loops.shrink_to_fit();
 }
 
 id trace::add(const symbol& s) {

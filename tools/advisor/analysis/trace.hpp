@@ -256,6 +256,8 @@ class trace {
   // Whether each iteration has its own: or with `none`, each call.
   [[nodiscard]] bool is_born_in(id location, id loop) const;
 
+  // Once nothing more will be added.
+  void shrink_to_fit();
   // Once tracing has ended, puts every counter in terms of its loop's iteration.
   void resolve_counters();
   [[nodiscard]] const polynomial& resolved(id number) const {
@@ -269,6 +271,7 @@ class trace {
     root_notes notes;
   };
 
+  void for_each_table(auto&& visit);
   id resolve(id number);
   bool is_born_in(id location, id loop, short_list<id>& seen) const;
 

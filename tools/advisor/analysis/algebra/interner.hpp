@@ -29,17 +29,17 @@ class interner {
   [[nodiscard]] id count() const { return values_.count(); }
 
   id add(const T& value) {
-    if (2 * values_.size() >= slots_.size()) grow(std::max<std::size_t>(16, 2 * values_.size()));
+    if (2 * values_.size() >= slots_.size()) grow();
     id& slot = slot_of(value);
     if (slot == none) slot = values_.add(value);
     return slot;
   }
 
-  // Makes room for this many, which is more than it has.
-  void grow(std::size_t wanted) {
-    slots_.assign(2 * std::bit_ceil(wanted), none);
-    values_.reserve(wanted);
-    for (id i = 0; i < count(); ++i) slot_of(values_[i]) = i;
+  void reserve(std::size_t count) { values_.reserve(count); }
+  // Also frees what only adding needs.
+  void shrink_to_fit() {
+    slots_ = std::vector<id>();
+    values_.shrink_to_fit();
   }
 
  private:
@@ -48,6 +48,11 @@ class interner {
       id& slot = slots_[i & (slots_.size() - 1)];
       if (slot == none || values_[slot] == value) return slot;
     }
+  }
+
+  void grow() {
+    slots_.assign(std::max<std::size_t>(256, std::bit_ceil(4 * values_.size())), none);
+    for (id i = 0; i < count(); ++i) slot_of(values_[i]) = i;
   }
 
   table<T> values_;

@@ -170,6 +170,7 @@ summary summarize(trace& t, std::span<const id> covers_at_return, const value& r
   };
   std::erase_if(s.changed.variables, is_own);
   std::erase_if(s.changed.reseated, is_own);
+  s.accesses.shrink_to_fit();
   return s;
 }
 

@@ -15,6 +15,7 @@ const traced_function* traces::trace_once(id function) {
     is_started_[index] = true;
     auto traced = std::make_unique<traced_function>(traced_function{trace(code_, function), {}});
     traced->effects = tracer(*this, traced->body).run_function();
+    traced->body.shrink_to_fit();
     done_[function] = std::move(traced);
   }
   return of(function);
