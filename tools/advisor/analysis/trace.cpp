@@ -31,7 +31,8 @@ id trace::add(const symbol& s) {
 
 id trace::fresh(symbol s) {
   s.detail = symbols.count();
-  return add(s);
+  notes.emplace_back();
+  return symbols.add_unique(s);
 }
 
 id trace::add(const location& l) {
@@ -41,7 +42,30 @@ id trace::add(const location& l) {
                                        : lineage{root_of(l.parent), depth_of(l.parent) + 1, {}});
 }
 
-id trace::number(const polynomial& p) { return p.is_valid() ? numbers.add(p) : opaque_number(); }
+id trace::number(const polynomial& p) {
+  if (!p.is_valid()) return opaque_number();
+  const std::span<const term> terms = p.terms();
+  if (terms.empty()) return number(p.constant());
+  const id first = terms[0].symbols[0];
+  const bool is_symbol = terms.size() == 1 && p.constant() == 0 && terms[0] == term::of(first);
+  return is_symbol ? number_of(first) : numbers.add(p);
+}
+
+id trace::number(std::int64_t constant) {
+  if (constant != 0 && constant != 1) {
+    const polynomial p(constant);
+    return p.is_valid() ? numbers.add(p) : opaque_number();
+  }
+  id& known = zero_and_one_[static_cast<std::size_t>(constant)];
+  if (known == none) known = numbers.add_unique(polynomial(constant));
+  return known;
+}
+
+id trace::number_of(id symbol) {
+  id& known = notes[symbol].alone;
+  if (known == none) known = numbers.add_unique(polynomial::of(symbol));
+  return known;
+}
 
 id trace::pointer_of(id symbol, id element_type) {
   const id root = add(location{step_kind::pointee, none, symbol});
@@ -70,16 +94,6 @@ location_path trace::path_of(id location) const {
   return path;
 }
 
-id trace::variable_of(id location) const {
-  const auto& root = locations[root_of(location)];
-  return root.kind == step_kind::variable ? root.which : none;
-}
-
-id trace::pointer_behind(id location, symbol_kind kind) const {
-  const auto& root = locations[root_of(location)];
-  return root.kind == step_kind::pointee && symbols[root.which].kind == kind ? root.which : none;
-}
-
 const type& trace::type_of(id location) const {
   static const type anything{.kind = type_kind::aggregate, .pointer_fields = {}};
   const id which = locations[location].type;
@@ -96,7 +110,7 @@ bool trace::is_copy_of_argument(id location) const {
 bool trace::is_out_parameter(id location) const {
   return pointer_behind(location, symbol_kind::input) != none && depth_of(location) == 1 &&
          locations[location].kind == step_kind::index &&
-         numbers[locations[location].which] == polynomial();
+         numbers[locations[location].which].is_zero();
 }
 
 bool trace::may_touch(id a, id b) const {
@@ -173,19 +187,32 @@ bool trace::is_born_in(id location, id loop, short_list<id>& seen) const {
   });
 }
 
-id trace::resolve(id which) {
-  if (resolved_[which] != none) return resolved_[which];
+polynomial trace::resolved(id number) const {
   const auto is_counter = [&](id symbol) { return notes[symbol].equals != none; };
-  if (!numbers[which].any_symbol(is_counter)) return resolved_[which] = which;
-  const polynomial plain = polynomial(numbers[which]).substitute([&](id symbol) {
-    return is_counter(symbol) ? numbers[resolve(notes[symbol].equals)] : polynomial::of(symbol);
+  const polynomial& given = numbers[number];
+  if (!given.any_symbol(is_counter)) return given;
+  polynomial plain = given.substitute([&](id symbol) {
+    return is_counter(symbol) ? resolved(notes[symbol].equals) : polynomial::of(symbol);
   });
-  return resolved_[which] = plain.is_valid() ? number(plain) : which;
+  if (!plain.is_valid()) plain = given;
+  return plain;
 }
 
 void trace::resolve_counters() {
-  resolved_.assign(static_cast<std::size_t>(numbers.count()), none);
-  for (id i = 0; i < resolved_.count(); ++i) resolve(i);
+  // Outer counters come first, so this leaves little to follow.
+  for (id s = 0; s < symbols.count(); ++s) {
+    if (notes[s].equals == none) continue;
+    const id plain = number(resolved(notes[s].equals));
+    notes[s].equals = plain;
+  }
+  subscripts_.assign(static_cast<std::size_t>(numbers.count()), none);
+  for (id at = 0; at < locations.count(); ++at) {
+    const location& step = locations[at];
+    if (step.kind != step_kind::index && step.kind != step_kind::range) continue;
+    for (const id each : {step.which, step.extent}) {
+      if (each != none && subscripts_[each] == none) subscripts_[each] = number(resolved(each));
+    }
+  }
 }
 
 }  // namespace tally::advisor

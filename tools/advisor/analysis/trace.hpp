@@ -52,6 +52,7 @@ struct symbol_notes {
   id varies_in = none;      // the innermost loop in which it takes several values
   id rewritten_in = none;   // of a load: the innermost loop around it that writes its location
   id equals = none;         // of a carried value that steps evenly: a number, by the iteration
+  id alone = none;          // the number that is just this symbol
   id handle = none;         // of a load: through which its location was reached
   std::vector<id> sources;  // of a merged pointer: a location for each path, or none for null
 };
@@ -211,8 +212,8 @@ class trace {
   id add(const location& l);
   // An invalid polynomial becomes an opaque number.
   id number(const polynomial& p);
-  id number(std::int64_t constant) { return number(polynomial(constant)); }
-  id number_of(id symbol) { return number(polynomial::of(symbol)); }
+  id number(std::int64_t constant);
+  id number_of(id symbol);
   id opaque_number() { return number_of(fresh({symbol_kind::opaque})); }
   // To element 0 of what the symbol points into.
   id pointer_of(id symbol, id element_type);
@@ -229,9 +230,15 @@ class trace {
   // From the root.
   [[nodiscard]] location_path path_of(id location) const;
   // The variable at a location's root, or none.
-  [[nodiscard]] id variable_of(id location) const;
+  [[nodiscard]] id variable_of(id location) const {
+    const auto& root = locations[root_of(location)];
+    return root.kind == step_kind::variable ? root.which : none;
+  }
   // The symbol that a location's root is the pointee of, if it is of that kind, or none.
-  [[nodiscard]] id pointer_behind(id location, symbol_kind kind) const;
+  [[nodiscard]] id pointer_behind(id location, symbol_kind kind) const {
+    const auto& root = locations[root_of(location)];
+    return root.kind == step_kind::pointee && symbols[root.which].kind == kind ? root.which : none;
+  }
   [[nodiscard]] const type& type_of(id location) const;
   // Whether it is this function's copy of an aggregate that was passed by value.
   [[nodiscard]] bool is_copy_of_argument(id location) const;
@@ -258,10 +265,12 @@ class trace {
 
   // Once nothing more will be added.
   void shrink_to_fit();
-  // Once tracing has ended, puts every counter in terms of its loop's iteration.
+  // Once tracing has ended, these put every counter in terms of its loop's iteration.
   void resolve_counters();
-  [[nodiscard]] const polynomial& resolved(id number) const {
-    return numbers[number < resolved_.count() ? resolved_[number] : number];
+  [[nodiscard]] polynomial resolved(id number) const;
+  // The same, and quicker, for the number of a step.
+  [[nodiscard]] const polynomial& subscript(id number) const {
+    return numbers[number < subscripts_.count() ? subscripts_[number] : number];
   }
 
  private:
@@ -272,11 +281,11 @@ class trace {
   };
 
   void for_each_table(auto&& visit);
-  id resolve(id number);
   bool is_born_in(id location, id loop, short_list<id>& seen) const;
 
+  std::array<id, 2> zero_and_one_{none, none};
   table<lineage> lineage_;
-  table<id> resolved_;
+  table<id> subscripts_;
 };
 
 }  // namespace tally::advisor

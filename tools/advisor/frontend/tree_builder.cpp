@@ -2,6 +2,13 @@
 
 namespace tally::advisor {
 
+tree_builder::tree_builder(linker& link, id owner) : link_(link), owner_(owner) {
+  // Few functions need more than a node for every two bytes of their source.
+  const std::size_t expected = (link.model().functions[owner].where.length / 2) + 16;
+  nodes_.reserve(expected);
+  children_.reserve(expected);
+}
+
 id tree_builder::result_of(id n) const {
   while (nodes_[n].kind == node_kind::sequence && nodes_[n].child_count > 0)
     n = child(n, nodes_[n].child_count - 1);

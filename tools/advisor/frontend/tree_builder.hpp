@@ -17,11 +17,7 @@ class tree_builder {
  public:
   using ids = llvm::ArrayRef<id>;
 
-  tree_builder(linker& link, id owner) : link_(link), owner_(owner) {
-    constexpr std::size_t most_functions_need = 512;
-    nodes_.reserve(most_functions_need);
-    children_.reserve(most_functions_need);
-  }
+  tree_builder(linker& link, id owner);
 
   span here;  // of the nodes that are made next
 

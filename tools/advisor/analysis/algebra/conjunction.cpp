@@ -60,6 +60,7 @@ void conjunction::combine(row into, std::int64_t a, row x, std::int64_t b, row y
     into[i] = fits ? static_cast<std::int64_t>(sum) : 0;
   }
   *budget_ -= std::ssize(into);
+  is_tight_ = false;
 }
 
 // One step of removing the last equation. False if it has no solution.
@@ -124,7 +125,7 @@ bool conjunction::simplify() {
     if (!remove_equation()) return false;
   }
   if (!std::exchange(is_sparse_, true) && inequalities_.size() > few_rows) make_sparse();
-  return is_lost() || tighten();
+  return is_lost() || std::exchange(is_tight_, true) || tighten();
 }
 
 // A counter is its start plus its iteration, and those two columns are nearly alike. Eliminating

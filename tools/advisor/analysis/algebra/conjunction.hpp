@@ -68,6 +68,7 @@ class conjunction {
   std::int64_t* budget_;
   bool has_overflowed_ = false;
   bool is_sparse_ = false;
+  bool is_tight_ = false;
 };
 
 }  // namespace tally::advisor

@@ -43,7 +43,8 @@ class search {
     short_list<std::size_t, 64> columns;  // of each term in turn
     for (const formula* atom : atoms_) {
       for (const term& t : atom->operand.terms()) {
-        const auto known = std::size_t(std::ranges::find(unknowns, t.symbols) - unknowns.begin());
+        std::size_t known = 0;
+        while (known < unknowns.size() && !is_same(unknowns[known], t.symbols)) ++known;
         if (known == unknowns.size()) unknowns.push_back(t.symbols);
         columns.push_back(known + 1);
       }

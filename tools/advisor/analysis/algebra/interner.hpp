@@ -30,33 +30,46 @@ class interner {
 
   id add(const T& value) {
     if (2 * values_.size() >= slots_.size()) grow();
-    id& slot = slot_of(value);
-    if (slot == none) slot = values_.add(value);
-    return slot;
+    const auto hash = static_cast<std::uint32_t>(hash_value(value));
+    slot& found = find(hash, [&](const slot& s) { return s.hash == hash && values_[s.held] == value; });
+    if (found.held == none) found = {hash, add_unique(value)};
+    return found.held;
+  }
+  // For a value that equals no other, and that is never added again.
+  id add_unique(const T& value) {
+    values_.push_back(value);
+    return count() - 1;
   }
 
   void reserve(std::size_t count) { values_.reserve(count); }
-  // Also frees what only adding needs.
+  // After this, nothing can be added.
   void shrink_to_fit() {
-    slots_ = std::vector<id>();
+    slots_ = std::vector<slot>();
     values_.shrink_to_fit();
   }
 
  private:
-  id& slot_of(const T& value) {
-    for (std::size_t i = hash_value(value);; ++i) {
-      id& slot = slots_[i & (slots_.size() - 1)];
-      if (slot == none || values_[slot] == value) return slot;
+  struct slot {
+    std::uint32_t hash = 0;
+    id held = none;
+  };
+
+  slot& find(std::uint32_t hash, auto&& is_wanted) {
+    for (std::size_t i = hash;; ++i) {
+      slot& next = slots_[i & (slots_.size() - 1)];
+      if (next.held == none || is_wanted(next)) return next;
     }
   }
 
   void grow() {
-    slots_.assign(std::max<std::size_t>(256, std::bit_ceil(4 * values_.size())), none);
-    for (id i = 0; i < count(); ++i) slot_of(values_[i]) = i;
+    const std::size_t size = std::max<std::size_t>(256, std::bit_ceil(4 * values_.size()));
+    for (const slot& old : std::exchange(slots_, std::vector<slot>(size))) {
+      if (old.held != none) find(old.hash, [](const slot&) { return false; }) = old;
+    }
   }
 
   table<T> values_;
-  std::vector<id> slots_;
+  std::vector<slot> slots_;
 };
 
 }  // namespace tally::advisor

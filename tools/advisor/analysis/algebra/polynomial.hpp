@@ -1,46 +1,35 @@
 // Polynomials with integer coefficients over numbered symbols: `i*n + j` is one.
 #pragma once
 
-#include <array>
 #include <optional>
 
 #include "analysis/algebra/short_list.hpp"
-#include "model/source.hpp"
+#include "analysis/algebra/terms.hpp"
 
 namespace tally::advisor {
-
-// A product of symbols, largest first, and then `none`.
-using monomial = std::array<id, 4>;
-
-int degree(const monomial& product);
-
-struct term {
-  monomial symbols{none, none, none, none};
-  std::int64_t coefficient = 0;
-
-  bool operator==(const term&) const = default;
-};
 
 // Arithmetic that would make one too large gives an invalid polynomial, which spreads as a NaN
 // does.
 class polynomial {
  public:
   polynomial() = default;
-  explicit polynomial(std::int64_t constant);
+  explicit polynomial(std::int64_t constant) : constant_(fits(constant) ? constant : largest) {}
   explicit polynomial(const term& only);
-  static polynomial of(id symbol) { return polynomial(term{{symbol, none, none, none}, 1}); }
+  static polynomial of(id symbol) { return polynomial(term::of(symbol)); }
 
-  [[nodiscard]] bool is_valid() const { return is_valid_; }
-  [[nodiscard]] bool is_constant() const { return is_valid_ && terms_.empty(); }
-  [[nodiscard]] std::int64_t constant() const { return constant_; }
+  [[nodiscard]] bool is_valid() const { return constant_ != largest; }
+  [[nodiscard]] bool is_constant() const { return is_valid() && terms().empty(); }
+  [[nodiscard]] bool is_zero() const { return constant_ == 0 && terms().empty(); }
+  [[nodiscard]] std::int64_t constant() const { return is_valid() ? constant_ : 0; }
   // In order, without the constant.
-  [[nodiscard]] const short_list<term, 2>& terms() const { return terms_; }
+  [[nodiscard]] std::span<const term> terms() const { return terms_.all(); }
 
   // Whether `test` holds for any of its symbols.
   [[nodiscard]] bool any_symbol(auto&& test) const {
-    for (const term& t : terms_) {
+    for (const term& t : terms()) {
       for (const id symbol : t.symbols) {
-        if (symbol != none && test(symbol)) return true;
+        if (symbol == none) break;
+        if (test(symbol)) return true;
       }
     }
     return false;
@@ -51,16 +40,15 @@ class polynomial {
 
   // With each symbol replaced by the polynomial that `replace` gives for it.
   [[nodiscard]] polynomial substitute(auto&& replace) const {
-    polynomial sum(constant_);
-    sum.is_valid_ = is_valid_;
-    for (const term& t : terms_) {
+    sum all(constant_);
+    for (const term& t : terms()) {
       polynomial product = replace(t.symbols[0]);
       for (std::size_t i = 1; i < t.symbols.size() && t.symbols[i] != none; ++i) {
         product = product * replace(t.symbols[i]);
       }
-      sum = sum.plus(product, t.coefficient);
+      all.add(product, t.coefficient);
     }
-    return sum;
+    return all.total();
   }
 
   // The q of `this = q * divisor + rest`, where no term of the rest is a multiple of the divisor's
@@ -68,28 +56,44 @@ class polynomial {
   [[nodiscard]] polynomial quotient(const polynomial& divisor) const;
   // A term of the highest degree. It is not constant.
   [[nodiscard]] const term& leading_term() const;
-
   // In lowest terms, with the constant rounded down: it is negative exactly where this is.
   [[nodiscard]] polynomial reduced() const;
 
   // `this - other`, if that is a constant.
-  [[nodiscard]] std::optional<std::int64_t> distance_from(const polynomial& other) const;
+  [[nodiscard]] std::optional<std::int64_t> distance_from(const polynomial& other) const {
+    if (terms_ != other.terms_ || !is_valid() || !other.is_valid()) return std::nullopt;
+    return constant_ - other.constant_;
+  }
 
   [[nodiscard]] polynomial plus(const polynomial& other, std::int64_t times) const;
   polynomial operator+(const polynomial& other) const { return plus(other, 1); }
   polynomial operator-(const polynomial& other) const { return plus(other, -1); }
-  polynomial operator+(std::int64_t number) const { return *this + polynomial(number); }
-  polynomial operator-(std::int64_t number) const { return *this - polynomial(number); }
+  polynomial operator+(std::int64_t number) const;
+  polynomial operator-(std::int64_t number) const { return *this + -number; }
   polynomial operator*(std::int64_t number) const { return polynomial().plus(*this, number); }
   polynomial operator*(const polynomial& other) const;
   bool operator==(const polynomial&) const = default;
 
  private:
-  static polynomial invalid();
+  static constexpr std::int64_t largest = std::int64_t{1} << 48;
+  static bool fits(std::int64_t number) { return number > -largest && number < largest; }
 
-  short_list<term, 2> terms_;
+  class sum {
+   public:
+    explicit sum(std::int64_t constant) : constant_(constant) {}
+
+    void add(const monomial& symbols, std::int64_t coefficient, std::int64_t times);
+    void add(const polynomial& p, std::int64_t times);
+    [[nodiscard]] polynomial total() const;
+
+   private:
+    std::int64_t constant_;
+    std::size_t size_ = 0;
+    std::array<term, 32> terms_;
+  };
+
   std::int64_t constant_ = 0;
-  bool is_valid_ = true;
+  term_list terms_;
 };
 
 std::size_t hash_value(const polynomial& p);

@@ -56,7 +56,7 @@ std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) 
     const auto& step = t_.locations[path[i]];
     if (step.kind == step_kind::index) {
       const bool is_arrow =
-          is_pointer && i == std::size_t(depth) + 1 && t_.numbers[step.which] == polynomial();
+          is_pointer && i == std::size_t(depth) + 1 && t_.numbers[step.which].is_zero();
       is_subscripted = is_subscripted || !is_arrow;
     }
     if (step.kind != step_kind::field || step.which == size_field) continue;

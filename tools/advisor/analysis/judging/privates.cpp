@@ -34,7 +34,7 @@ bool has_unknown_subscript(const trace& t, id location) {
   };
   return std::ranges::any_of(t.path_of(location), [&](id at) {
     const auto& step = t.locations[at];
-    return step.kind == step_kind::index && t.resolved(step.which).any_symbol(is_unknown);
+    return step.kind == step_kind::index && t.subscript(step.which).any_symbol(is_unknown);
   });
 }
 

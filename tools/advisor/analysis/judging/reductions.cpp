@@ -11,7 +11,7 @@ operation flag_operator(const trace& t, const access& write) {
     return operation::plain;
   }
   if (t.numbers[write.stored] == polynomial(1)) return operation::logical_or;
-  return t.numbers[write.stored] == polynomial() ? operation::logical_and : operation::plain;
+  return t.numbers[write.stored].is_zero() ? operation::logical_and : operation::plain;
 }
 
 }  // namespace

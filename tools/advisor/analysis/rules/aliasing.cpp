@@ -67,8 +67,8 @@ relation aliasing::between(const trace& t, id a, id b) {
 }
 
 std::optional<std::int64_t> aliasing::gap(const pointer& a, id i, const pointer& b, id j) {
-  const polynomial x = i == none ? polynomial() : a.in->resolved(i);
-  const polynomial y = j == none ? polynomial() : b.in->resolved(j);
+  const polynomial x = i == none ? polynomial() : a.in->subscript(i);
+  const polynomial y = j == none ? polynomial() : b.in->subscript(j);
   if (a.in != b.in && !x.is_constant()) return std::nullopt;
   return x.distance_from(y);
 }

@@ -22,7 +22,7 @@ bool margins_of(const trace& t, id whole, id part, short_list<std::pair<id, id>>
     }
     for (const auto& margin :
          {std::pair(w.which, p.which), {p.which, is_range ? w.extent : w.which}}) {
-      const auto gap = t.resolved(margin.second).distance_from(t.resolved(margin.first));
+      const auto gap = t.subscript(margin.second).distance_from(t.subscript(margin.first));
       if (gap && *gap < 0) return false;
       if (!gap) margins.push_back(margin);
     }

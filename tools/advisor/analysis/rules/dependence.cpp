@@ -139,18 +139,18 @@ bool dependence_tester::follows_iteration(id loop, id location) const {
     const auto& step = t_.locations[at];
     if (step.kind == step_kind::pointee) return follows(step.which);
     return step.kind == step_kind::part ||
-           (step.kind == step_kind::index && t_.resolved(step.which).any_symbol(follows));
+           (step.kind == step_kind::index && t_.subscript(step.which).any_symbol(follows));
   });
 }
 
 // As `a[i]` and `a[i]` do, or `a[2*i]` and `a[2*i + 1]`, which is most pairs of most loops.
 bool dependence_tester::plainly_separates(id loop, const equation& e) const {
-  const polynomial& left = t_.resolved(e.left);
-  const std::optional<std::int64_t> distance = left.distance_from(t_.resolved(e.right));
+  const polynomial& left = t_.subscript(e.left);
+  const std::optional<std::int64_t> distance = left.distance_from(t_.subscript(e.right));
   if (!distance) return false;
   std::int64_t stride = 0;
   for (const term& t : left.terms()) {
-    if (t.symbols == monomial{t_.loops[loop].iteration, none, none, none}) {
+    if (is_same(t.symbols, term::of(t_.loops[loop].iteration).symbols)) {
       stride = t.coefficient;
     } else if (t_.varies(polynomial(t), loop)) {
       return false;

@@ -30,7 +30,7 @@ short_list<polynomial> strides_in(const iteration_pair& pair, const polynomial& 
 short_list<polynomial> fixed_strides_in(iteration_pair& pair, const polynomial& difference) {
   short_list<polynomial> strides;
   const auto consider = [&](const polynomial& stride) {
-    if (!stride.is_valid() || stride.is_constant() || difference.quotient(stride) == polynomial() ||
+    if (!stride.is_valid() || stride.is_constant() || difference.quotient(stride).is_zero() ||
         std::ranges::find(strides, stride) != strides.end()) {
       return;
     }

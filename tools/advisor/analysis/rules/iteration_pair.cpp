@@ -13,7 +13,10 @@ formula at_most(const polynomial& a, const polynomial& b) { return formula::at_l
 }  // namespace
 
 polynomial iteration_pair::in(side which, id number) {
-  return t_.resolved(number).substitute([&](id symbol) { return copy_of(which, symbol); });
+  return t_.numbers[number].substitute([&](id symbol) {
+    const id equals = t_.notes[symbol].equals;
+    return equals == none ? copy_of(which, symbol) : in(which, equals);
+  });
 }
 
 polynomial iteration_pair::iteration(side which) {
@@ -129,6 +132,37 @@ void iteration_pair::assume(side which, id guard) {
   is_reading_bounds_ = false;
 }
 
+// Of the innermost loop, or null.
+const term* iteration_pair::innermost_counter(const polynomial& p) const {
+  const std::span<const term> terms = p.terms();
+  const auto found = std::find_if(terms.rbegin(), terms.rend(), [&](const term& t) {
+    const symbol_kind kind = t_.symbols[original(t.symbols[0])].kind;
+    return degree(t.symbols) == 1 && (kind == symbol_kind::iteration || kind == symbol_kind::sweep);
+  });
+  return found == terms.rend() ? nullptr : &*found;
+}
+
+// Puts one of its bounds in place of each counter, from the innermost out. That suffices for most
+// proofs, and is many times quicker than the solver.
+bool iteration_pair::bounds_show(polynomial at_least_zero) const {
+  while (const term* counter = innermost_counter(at_least_zero)) {
+    const std::int32_t sign = counter->coefficient > 0 ? 1 : -1;
+    const auto bound = std::ranges::find_if(facts_.parts, [&](const formula& f) {
+      if (f.shape != formula::form::at_least_zero) return false;
+      const term* bounded = innermost_counter(f.operand);
+      return bounded != nullptr && *bounded == term{counter->symbols, sign};
+    });
+    if (bound == facts_.parts.end()) return false;
+    at_least_zero = at_least_zero.plus(bound->operand, -std::abs(counter->coefficient));
+  }
+  return at_least_zero.is_constant() && at_least_zero.constant() >= 0;
+}
+
+bool iteration_pair::proves_at_least_zero(const polynomial& p) const {
+  return p.is_valid() &&
+         (bounds_show(p) || allows(formula::at_least_zero(p * -1 - 1)) == solvable::no);
+}
+
 void iteration_pair::add_unknown(id which, short_list<id>& unknowns, int depth) const {
   const symbol& s = t_.symbols[which];
   if (s.kind == symbol_kind::iteration || s.kind == symbol_kind::sweep) return;
@@ -141,7 +175,8 @@ void iteration_pair::add_unknown(id which, short_list<id>& unknowns, int depth) 
   if (!is_defined || depth > deepest_operand) return unknowns.push_back(which);
   for (const id operand : {s.left, s.right}) {
     if (operand == none) continue;
-    for (const term& t : t_.resolved(operand).terms()) {
+    const polynomial plain = t_.resolved(operand);
+    for (const term& t : plain.terms()) {
       if (degree(t.symbols) > 1) return unknowns.push_back(which);
       add_unknown(t.symbols[0], unknowns, depth + 1);
     }

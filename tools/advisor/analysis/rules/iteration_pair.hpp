@@ -22,9 +22,7 @@ class iteration_pair {
   void assume(side which, id guard);
 
   [[nodiscard]] solvable allows(const formula& question) const { return solve(question, facts_); }
-  [[nodiscard]] bool proves_at_least_zero(const polynomial& p) const {
-    return p.is_valid() && allows(formula::at_least_zero(p * -1 - 1)) == solvable::no;
-  }
+  [[nodiscard]] bool proves_at_least_zero(const polynomial& p) const;
 
   // These take the symbols and polynomials that in() returns.
   [[nodiscard]] static id original(id copy) { return copy / 2; }
@@ -39,6 +37,8 @@ class iteration_pair {
   polynomial copy_of(side which, id symbol);
   formula definition(side which, const symbol& s, const polynomial& self);
   formula fact(side which, id condition);
+  [[nodiscard]] const term* innermost_counter(const polynomial& p) const;
+  [[nodiscard]] bool bounds_show(polynomial at_least_zero) const;
   void add_unknown(id symbol, short_list<id>& unknowns, int depth) const;
 
   const trace& t_;

@@ -32,15 +32,17 @@ id liveness::covered_since(id read) {
   return covered_[read];
 }
 
-const liveness::reads_of_root& liveness::reads_of(id root) {
+liveness::reads_of_root& liveness::reads_of(id root) {
   if (reads_.empty()) {
     for (id i = 0; i < t_.accesses.count(); ++i) {
       if (t_.accesses[i].reads())
         reads_[t_.root_of(t_.accesses[i].location)].positions.push_back(i);
     }
   }
-  reads_of_root& reads = reads_[root];
-  if (!reads.earliest_cover.empty()) return reads;
+  return reads_[root];
+}
+
+void liveness::find_covers(reads_of_root& reads) {
   reads.earliest_cover.assign(reads.positions.size() + 1, INT32_MAX);
   for (std::size_t i = reads.positions.size(); i-- > 0;) {
     const id since = covered_since(reads.positions[i]);
@@ -51,7 +53,6 @@ const liveness::reads_of_root& liveness::reads_of(id root) {
     }
   }
   std::ranges::sort(reads.exposed_in);
-  return reads;
 }
 
 bool liveness::is_out_of_sight(id root) const {
@@ -66,9 +67,12 @@ bool liveness::is_out_of_sight(id root) const {
 }
 
 later_use liveness::after(id loop, id root) {
-  const reads_of_root& reads = reads_of(root);
+  reads_of_root& reads = reads_of(root);
   const id end = t_.loops[loop].end_access;
-  const auto first_later = std::ranges::lower_bound(reads.positions, end) - reads.positions.begin();
+  const auto next = std::ranges::lower_bound(reads.positions, end);
+  if (next != reads.positions.end() && covered_since(*next) < end) return later_use::seen;
+  if (reads.earliest_cover.empty()) find_covers(reads);
+  const auto first_later = next - reads.positions.begin();
   if (reads.earliest_cover[static_cast<std::size_t>(first_later)] < end) return later_use::seen;
   for (id outer = t_.loops[loop].parent; outer != none; outer = t_.loops[outer].parent) {
     if (std::ranges::binary_search(reads.exposed_in, outer)) return later_use::seen;

@@ -28,7 +28,8 @@ class liveness {
     std::vector<id> exposed_in;      // the loops where one may read an earlier iteration's value
   };
 
-  const reads_of_root& reads_of(id root);
+  reads_of_root& reads_of(id root);
+  void find_covers(reads_of_root& reads);
   [[nodiscard]] bool is_out_of_sight(id root) const;
 
   const traces& all_;

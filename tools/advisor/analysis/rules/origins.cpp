@@ -8,7 +8,7 @@ constexpr std::size_t most_origins = 512;
 
 bool is_at_start(const trace& t, id pointer) {
   const location& step = t.locations[pointer];
-  return step.kind != step_kind::index || t.numbers[step.which] == polynomial();
+  return step.kind != step_kind::index || t.numbers[step.which].is_zero();
 }
 
 // The place that a pointer was loaded from, if it has not moved since, or none.

@@ -143,7 +143,7 @@ id array_around(trace& t, id pointer) {
 }
 
 id advance(trace& t, id pointer, id elements) {
-  if (t.numbers[elements] == polynomial()) return pointer;
+  if (t.numbers[elements].is_zero()) return pointer;
   location step = t.locations[pointer];
   if (step.kind != step_kind::index || t.type_of(pointer).kind == type_kind::nothing) {
     return array_around(t, pointer);
@@ -158,7 +158,7 @@ id recast(trace& t, id pointer, id element_type) {
   const type& wanted = t.code->types[element_type];
   if (wanted.kind == type_kind::nothing) return pointer;
   if (step.kind != step_kind::index || step.extent != none) return array_around(t, pointer);
-  if (t.numbers[step.which] != polynomial()) {
+  if (!t.numbers[step.which].is_zero()) {
     const std::int64_t bytes = t.type_of(pointer).bytes;
     if (bytes == 0 || wanted.bytes == 0 || bytes % wanted.bytes != 0) {
       return array_around(t, pointer);
