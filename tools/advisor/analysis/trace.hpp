@@ -128,9 +128,8 @@ enum class access_kind : std::uint8_t { read, write, update, unknown, stop, noth
 struct access {
   access_kind kind = access_kind::read;
   operation op = operation::plain;  // of an update that could be a reduction
-  bool is_in_callee = false;
-  bool is_covered : 1 = false;  // the callee wrote it before it read it
-  bool is_blurred : 1 = false;  // the callee had so many like it that its subscripts are forgotten
+  std::uint8_t calls = 0;   // that lead to it, up to a limit
+  bool is_covered = false;  // the callee wrote it before it read it
   id location = none;       // for `unknown`, the text that says what must be known
   id guard = none;
   id handle = none;
@@ -140,6 +139,7 @@ struct access {
   id node = none;  // in this function: the access, or the call that leads to it
   span origin;     // the access itself
 
+  [[nodiscard]] bool is_in_callee() const { return calls > 0; }
   [[nodiscard]] bool touches_memory() const { return kind <= access_kind::update; }
   [[nodiscard]] bool reads() const {
     return kind == access_kind::read || kind == access_kind::update;

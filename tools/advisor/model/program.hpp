@@ -144,7 +144,7 @@ struct function {
   span where;
   std::vector<id> parameters;
   id body = none;  // none if no file defines it
-  table<node> nodes;
+  table<node> nodes;  // each comes just after the subtrees of its children, in their order
   table<id> children;
   bool is_external = false;       // files that were not given can call it
   bool is_address_taken = false;  // or it is virtual, or a library has it: its callers are unseen

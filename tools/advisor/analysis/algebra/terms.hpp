@@ -38,8 +38,11 @@ class term_list {
   term_list() = default;
   explicit term_list(std::span<const term> terms) : size_(static_cast<std::uint8_t>(terms.size())) {
     if (size_ > few) many_ = std::make_unique_for_overwrite<term[]>(size_);
-    term* const to = size_ > few ? many_.get() : few_.data();
-    for (std::size_t i = 0; i < size_; ++i) to[i] = terms[i];
+    if (size_ > few) {
+      std::ranges::copy(terms, many_.get());
+    } else if (size_ > 0) {
+      few_ = {terms.front(), terms.back()};
+    }
   }
   term_list(const term_list& other) : few_(other.few_), size_(other.size_) {
     if (size_ > few) *this = term_list(other.all());

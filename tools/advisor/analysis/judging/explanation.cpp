@@ -50,7 +50,7 @@ void explainer::point_at(reason& r, const access& a, std::string_view when) cons
 
 void explainer::point_at_call(reason& r, const access& a) const {
   const auto is_noted = [&](const remark& note) { return note.where == where(a.node); };
-  if (a.is_in_callee && std::ranges::none_of(r.notes, is_noted)) {
+  if (a.is_in_callee() && std::ranges::none_of(r.notes, is_noted)) {
     r.notes.push_back({where(a.node), fmt::format("through the call {}", quote(where(a.node)))});
   }
 }
@@ -164,7 +164,7 @@ reason explainer::per_thread(const access& a) const {
                                        "thread's will do",
                                        name_of(a))},
            {}};
-  if (a.is_in_callee) point_at(r, a, "the callee");
+  if (a.is_in_callee()) point_at(r, a, "the callee");
   return r;
 }
 
@@ -182,13 +182,13 @@ reason explainer::unknown_code(const access& a) const {
            {where(a.node),
             fmt::format("{} may have any effect: tally needs to know {}", quote(a.origin), wanted)},
            {}};
-  if (a.is_in_callee) r.notes.push_back({a.origin, "the callee gets there here"});
+  if (a.is_in_callee()) r.notes.push_back({a.origin, "the callee gets there here"});
   return r;
 }
 
 reason explainer::stop(const access& a) const {
   reason r = early_exit(a.node);
-  if (a.is_in_callee) r.notes.insert(r.notes.begin(), {a.origin, "the callee stops here"});
+  if (a.is_in_callee()) r.notes.insert(r.notes.begin(), {a.origin, "the callee stops here"});
   return r;
 }
 

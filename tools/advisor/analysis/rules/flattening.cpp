@@ -49,10 +49,10 @@ short_list<polynomial> fixed_strides_in(iteration_pair& pair, const polynomial& 
 // The least k for which `k * stride - columns` is provably positive.
 std::optional<std::int64_t> reach(const iteration_pair& pair, const polynomial& stride,
                                   const polynomial& columns) {
-  for (std::int64_t k = 1; k <= widest_reach; ++k) {
-    if (pair.proves_at_least_zero(stride * k - columns - 1)) return k;
-  }
-  return std::nullopt;
+  const auto holds = [&](std::int64_t k) { return pair.proves_at_least_zero(stride * k - columns - 1); };
+  if (holds(1)) return 1;
+  if (!holds(widest_reach)) return std::nullopt;
+  return holds(widest_reach - 1) ? widest_reach - 1 : widest_reach;
 }
 
 formula split(iteration_pair& pair, const polynomial& difference, int dimensions) {

@@ -22,7 +22,9 @@ class tracer::instance {
 
   id number(id which) {
     if (which == none) return none;
-    return mine_.number(theirs_.resolved(which).substitute(
+    const polynomial given = theirs_.resolved(which);
+    if (given.is_constant()) return mine_.number(given.constant());
+    return mine_.number(given.substitute(
         [&](id symbol) { return mine_.numbers[caller_.number_in(translate(symbol, none))]; }));
   }
 
@@ -35,6 +37,7 @@ class tracer::instance {
 
   // The innermost of its facts.
   id guard(id which) {
+    if (which == none) return caller_.guard_;
     const auto [found, is_new] = guards_.try_emplace(which, none);
     if (!is_new) return found->second;
     short_list<id> facts;
@@ -217,7 +220,7 @@ class tracer::instance {
   int depth_ = 0;
 };
 
-changes tracer::changes_of(std::span<const id> nodes) {
+changes tracer::changes_of(std::span<const node> nodes) {
   const changes unknown = changes::unknown();
   return changes_in(code_, f_, nodes, [&](id function) -> const changes& {
     const traced_function* callee = all_.trace_once(function);
@@ -268,7 +271,7 @@ void tracer::apply(id n, const traced_function& callee, instance& mine) {
       if (is_pointer != (t_.type_of(made.location).kind == type_kind::pointer)) made.stored = none;
     }
     made.guard = mine.guard(original.guard);
-    made.is_in_callee = true;
+    ++made.calls;
     made.loop = loop_;
     made.node = n;
     t_.accesses.add(made);

@@ -11,10 +11,9 @@ struct scanner {
   const program& code;
   const function& f;
   changes found;
-  std::vector<id> callees;
+  short_list<id, 8> callees;
 
   void scan(const node& n) {
-    for (const id child : f.children_of(n)) scan(f.nodes[child]);
     switch (n.kind) {
       case node_kind::assign:
       case node_kind::update:
@@ -101,7 +100,7 @@ struct scanner {
   }
 };
 
-void make_set(std::vector<id>& ids) {
+void make_set(short_list<id, 8>& ids) {
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
@@ -114,10 +113,10 @@ changes changes::unknown() {
   return all;
 }
 
-changes changes_in(const program& code, const function& f, std::span<const id> nodes,
+changes changes_in(const program& code, const function& f, std::span<const node> nodes,
                    const std::function<const changes&(id)>& of_callee) {
   scanner all{code, f, {}, {}};
-  for (const id n : nodes) all.scan(f.nodes[n]);
+  for (const node& n : nodes) all.scan(n);
   make_set(all.callees);
   for (const id callee : all.callees) all.add(of_callee(callee));
   for (auto* list : {&all.found.variables, &all.found.reseated, &all.found.fields}) make_set(*list);

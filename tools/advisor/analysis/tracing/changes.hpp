@@ -5,15 +5,16 @@
 #include <array>
 #include <functional>
 
+#include "analysis/algebra/short_list.hpp"
 #include "model/program.hpp"
 
 namespace tally::advisor {
 
 // Only integers and pointers make addresses, so writes of other values are left out.
 struct changes {
-  std::vector<id> variables;  // that it assigns, or takes the address of
-  std::vector<id> reseated;   // the pointers among them that do more than step along one array
-  std::vector<id> fields;
+  short_list<id, 8> variables;  // that it assigns, or takes the address of
+  short_list<id, 8> reseated;   // the pointers among them that do more than step along one array
+  short_list<id, 8> fields;
   // These two hold a flag for integers, then one for pointers.
   std::array<bool, 2> elements{};
   std::array<bool, 2> through_pointers{};  // as `*p` is, which may be a variable or a field
@@ -25,7 +26,7 @@ struct changes {
 };
 
 // `of_callee` gives what a function may write, apart from its own variables.
-changes changes_in(const program& code, const function& f, std::span<const id> nodes,
+changes changes_in(const program& code, const function& f, std::span<const node> nodes,
                    const std::function<const changes&(id)>& of_callee);
 
 }  // namespace tally::advisor

@@ -51,7 +51,7 @@ id tracer::constant_real_bound(id condition, const changes& coming) {
 
 void tracer::run_loop(id n) {
   run(child(n, 0));
-  const changes coming = changes_of(f_.children_of(f_.nodes[n]).subspan(1));
+  const changes coming = changes_of({&f_.nodes[child(n, 0) + 1], &f_.nodes[n]});
   const id real_bound = constant_real_bound(child(n, 1), coming);
   const id stand_in = real_bound == none ? none : t_.opaque_number();
   const bool was_reached = std::exchange(is_reached_, true);

@@ -19,7 +19,7 @@ class memory {
     id covers = none;
   };
   // How the state differs from that at a mark, by root.
-  using difference = std::vector<std::pair<id, binding>>;
+  using difference = short_list<std::pair<id, binding>>;
   using mark = std::size_t;
 
   memory(trace& t, const sharing& shared) : t_(t), shared_(shared) {}

@@ -4,7 +4,7 @@
 namespace tally::advisor {
 
 summary tracer::run_function() {
-  changed_ = changes_of({&f_.body, 1});
+  changed_ = changes_of(f_.nodes);
   for (std::size_t i = 0; i < f_.parameters.size(); ++i) {
     const id root = variable_place(f_.parameters[i]).pointer;
     if (t_.locations[root].kind != step_kind::variable) continue;

@@ -6,9 +6,10 @@
 namespace tally::advisor {
 namespace {
 
-// Beyond this many accesses to one array, a summary forgets their subscripts, and so do those of
-// its callers. That bounds them, however deep the calls go.
+// A summary forgets an array's subscripts beyond this many accesses to it, or once one of them
+// lies this many calls down. That bounds it, however deep the calls go.
 constexpr int most_per_array = 64;
+constexpr std::uint8_t deepest_call = 16;
 
 class blurrer {
  public:
@@ -91,19 +92,25 @@ std::vector<access> outward_accesses(const trace& t) {
 }
 
 void bound_size(trace& t, std::vector<access>& accesses, int most) {
-  const auto is_blurred = [](const access& a) { return a.is_blurred; };
+  const auto is_blurred = [](const access& a) { return a.calls >= deepest_call; };
   if (std::ssize(accesses) <= most && std::ranges::none_of(accesses, is_blurred)) return;
+  // A fixed place, as `mesh->count` is, stays known at any depth, unless there are many.
+  const bool are_few = std::ssize(accesses) <= most;
+  const auto is_blurrable = [&](const access& a) {
+    return a.touches_memory() && (!are_few || has_moving_subscript(t, a.location));
+  };
   blurrer subscripts(t);
   short_map<id, std::int64_t> counts;
   for (const access& a : accesses) {
-    if (a.touches_memory()) counts[subscripts.blur(a.location)] += a.is_blurred ? most + 1 : 1;
+    if (is_blurrable(a)) counts[subscripts.blur(a.location)] += is_blurred(a) ? most + 1 : 1;
   }
   for (access& a : accesses) {
-    if (!a.touches_memory()) continue;
+    a.calls = std::min(a.calls, deepest_call);
+    if (!is_blurrable(a)) continue;
     if (const id blurred = subscripts.blur(a.location); counts[blurred] > most) {
       a.location = blurred;
       a.guard = none;
-      a.is_blurred = true;
+      a.calls = deepest_call;
     }
   }
   drop_repeats(accesses);
@@ -168,8 +175,9 @@ summary summarize(trace& t, std::span<const id> covers_at_return, const value& r
   const auto is_own = [&](id variable) {
     return t.code->variables[variable].function == t.function;
   };
-  std::erase_if(s.changed.variables, is_own);
-  std::erase_if(s.changed.reseated, is_own);
+  for (auto* list : {&s.changed.variables, &s.changed.reseated}) {
+    list->erase(std::ranges::remove_if(*list, is_own).begin(), list->end());
+  }
   s.accesses.shrink_to_fit();
   return s;
 }

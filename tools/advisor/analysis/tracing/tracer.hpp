@@ -47,7 +47,7 @@ class tracer {
   class instance;
   value call(id n);
   void apply(id n, const traced_function& callee, instance& mine);
-  changes changes_of(std::span<const id> nodes);
+  changes changes_of(std::span<const node> nodes);
 
   // statements.cpp
   void run(id n);
