@@ -6,7 +6,12 @@
 
 namespace tally::advisor {
 
-// Only a report that colours the source needs the mentions of variables.
-advice analyze(program code, bool finds_mentions);
+// The parts of the advice that only some runs need.
+struct extras {
+  bool mentions = false;   // for a report that colours the source
+  bool functions = false;  // for a profile
+};
+
+advice analyze(program code, extras wanted);
 
 }  // namespace tally::advisor

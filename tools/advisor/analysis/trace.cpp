@@ -1,6 +1,12 @@
 #include "analysis/trace.hpp"
 
 namespace tally::advisor {
+namespace {
+
+constexpr std::size_t least_room = 128;
+constexpr std::size_t most_room_moved = 50'000;
+
+}  // namespace
 
 std::size_t hash_value(const symbol& s) {
   return hash_of(s.kind, s.left, s.right, s.detail, s.if_true);
@@ -15,10 +21,13 @@ void trace::for_each_table(auto&& visit) {
 
 // Room that is given back is quicker than growth, and wastes less.
 trace::trace(const program& whole, id which) : code(&whole), function(which) {
-  for_each_table([](auto& each) { each.reserve(128); });
+  const std::size_t room = std::max(whole.functions[which].nodes.size() / 3, least_room);
+  for_each_table([&](auto& each) { each.reserve(room); });
 }
 
 void trace::shrink_to_fit() {
+  // Whole pages that were never touched take no memory.
+  if (accesses.capacity() > most_room_moved) return;
   for_each_table([](auto& each) { each.shrink_to_fit(); });
   loops.shrink_to_fit();
 }

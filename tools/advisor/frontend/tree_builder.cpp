@@ -25,7 +25,7 @@ bool tree_builder::is_repeatable(id n) const {
 }
 
 id tree_builder::make(node_kind kind, id type_id, ids children, std::int64_t value) {
-  node made;
+  node& made = nodes_.emplace_back();
   made.kind = kind;
   made.type = type_id;
   made.where = here;
@@ -34,7 +34,7 @@ id tree_builder::make(node_kind kind, id type_id, ids children, std::int64_t val
   for (const id operand : children)
     if (operand != none) children_.push_back(operand);
   made.child_count = children_.count() - made.first_child;
-  return nodes_.add(made);
+  return nodes_.count() - 1;
 }
 
 id tree_builder::statement(node_kind kind, ids children, std::int64_t value) {
@@ -281,14 +281,15 @@ bool tree_builder::is_fixed(id place) const {
 }
 
 id tree_builder::copy_into(function& target, id n) const {
-  node copy = nodes_[n];
-  copy.first_child = target.children.count();
-  target.children.resize(target.children.size() + static_cast<std::size_t>(copy.child_count));
-  for (id i = 0; i < copy.child_count; ++i) {
+  const id first = target.children.count();
+  const id count = nodes_[n].child_count;
+  for (id i = 0; i < count; ++i) target.children.push_back(none);
+  for (id i = 0; i < count; ++i) {
     const id operand = copy_into(target, child(n, i));
-    target.children[copy.first_child + i] = operand;
+    target.children[first + i] = operand;
   }
-  return target.nodes.add(copy);
+  target.nodes.emplace_back(nodes_[n]).first_child = first;
+  return target.nodes.count() - 1;
 }
 
 }  // namespace tally::advisor

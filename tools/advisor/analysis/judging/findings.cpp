@@ -110,6 +110,7 @@ void add_mentions(loop_advice& found, const program& code, const function& f, co
 
 void merge(loop_advice& kept, loop_advice other) {
   if (other.parallel > kept.parallel) {
+    other.parent = kept.parent;
     kept = std::move(other);
   } else if (kept.parallel == verdict::yes) {
     kept.variables.insert(kept.variables.end(), other.variables.begin(), other.variables.end());

@@ -80,7 +80,7 @@ value tracer::place_of(id n) {
 }
 
 id tracer::record(access_kind kind, const value& place, id n) {
-  access made;
+  access& made = t_.accesses.emplace_back();
   made.kind = kind;
   made.location = place.pointer;
   made.handle = place.handle;
@@ -89,7 +89,7 @@ id tracer::record(access_kind kind, const value& place, id n) {
   made.loop = loop_;
   made.node = n;
   made.origin = f_.nodes[n].where;
-  return t_.accesses.add(made);
+  return t_.accesses.count() - 1;
 }
 
 void tracer::record_unknown(id n, id text, id callee, std::span<const value> operands) {

@@ -10,6 +10,8 @@ namespace {
 // lies this many calls down. That bounds it, however deep the calls go.
 constexpr int most_per_array = 64;
 constexpr std::uint8_t deepest_call = 16;
+// Later reads of arrays are taken to see what the caller wrote, which is the safe side.
+constexpr std::size_t most_looked_up = 4096;
 
 class blurrer {
  public:
@@ -57,21 +59,20 @@ bool has_moving_subscript(const trace& t, id at) {
   return false;
 }
 
-auto identity(const access& a) {
+std::array<id, 4> identity(const access& a) {
   const bool is_memory = a.touches_memory();
-  return std::tuple(a.kind, is_memory ? a.location : none, a.op, a.guard, a.is_covered,
-                    is_memory ? a.stored : none);
+  const id manner = (static_cast<id>(a.kind) << 16) | (static_cast<id>(a.op) << 8) | id{a.is_covered};
+  return {manner, is_memory ? a.location : none, a.guard, is_memory ? a.stored : none};
 }
 
 void drop_repeats(std::vector<access>& accesses) {
-  std::vector<std::pair<decltype(identity(access())), std::size_t>> order;
-  order.reserve(accesses.size());
-  for (const access& a : accesses) order.emplace_back(identity(a), order.size());
-  std::ranges::sort(order);
-  for (std::size_t i = 1; i < order.size(); ++i) {
-    if (order[i].first == order[i - 1].first) accesses[order[i].second].node = none;
+  interner<std::array<id, 4>> seen;
+  seen.reserve(accesses.size());
+  std::size_t kept = 0;
+  for (const access& a : accesses) {
+    if (std::cmp_equal(seen.add(identity(a)), kept)) accesses[kept++] = a;
   }
-  std::erase_if(accesses, [](const access& a) { return a.node == none; });
+  accesses.resize(kept);
 }
 
 std::vector<access> outward_accesses(const trace& t) {
@@ -81,7 +82,9 @@ std::vector<access> outward_accesses(const trace& t) {
   for (id i = 0; i < t.accesses.count(); ++i) {
     access a = t.accesses[i];
     if (a.touches_memory() && t.is_born_in(a.location, none)) continue;
-    a.is_covered = a.reads() && covered_since(t, i, proofs) != none;
+    const bool is_looked_up =
+        a.reads() && (t.depth_of(a.location) == 0 || outward.size() < most_looked_up);
+    a.is_covered = is_looked_up && covered_since(t, i, proofs) != none;
     if (!a.touches_memory() || !has_moving_subscript(t, a.location)) a.guard = none;
     const bool stores_number = a.writes() && t.type_of(a.location).kind == type_kind::integer;
     if (stores_number && a.stored != none && !t.numbers[a.stored].is_constant()) a.stored = none;
