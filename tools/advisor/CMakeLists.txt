@@ -72,6 +72,7 @@ add_executable(
   profile/profile.cpp
   report/html.cpp
   report/json.cpp
+  report/json_stream.cpp
   report/sarif.cpp
   report/terminal.cpp
   report/terminal_table.cpp

@@ -35,7 +35,9 @@ std::string run_advise(const advise_options& options) {
   inputs given = read_inputs(options.input);
   if (options.html) check_page_file(*options.html, given.files);
 
-  advice found = analyze(parse(std::move(given), style_of(STDERR_FILENO).colour), {.mentions = options.html.has_value(), .functions = options.profile.has_value()});
+  advice found =
+      analyze(parse(std::move(given), style_of(STDERR_FILENO).colour),
+              {.mentions = options.html.has_value(), .functions = options.profile.has_value()});
   if (options.profile) add_profile(found, *options.profile);
 
   if (options.json) return json_report(found);

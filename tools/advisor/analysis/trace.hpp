@@ -128,9 +128,9 @@ enum class access_kind : std::uint8_t { read, write, update, unknown, stop, noth
 struct access {
   access_kind kind = access_kind::read;
   operation op = operation::plain;  // of an update that could be a reduction
-  std::uint8_t calls = 0;   // that lead to it, up to a limit
-  bool is_covered = false;  // the callee wrote it before it read it
-  id location = none;       // for `unknown`, the text that says what must be known
+  std::uint8_t calls = 0;           // that lead to it, up to a limit
+  bool is_covered = false;          // the callee wrote it before it read it
+  id location = none;               // for `unknown`, the text that says what must be known
   id guard = none;
   id handle = none;
   id covers = none;  // of its root, just before

@@ -144,7 +144,8 @@ span unit_lowering::span_of(clang::SourceRange range, span fallback) {
   const std::string_view text = link.model().files[file_id].text();
   if (last >= text.size()) return fallback;
   auto end = last + plain_token_length(text.substr(last));
-  if (end == last) end += clang::Lexer::MeasureTokenLength(range.getEnd(), sources, ast.getLangOpts());
+  if (end == last)
+    end += clang::Lexer::MeasureTokenLength(range.getEnd(), sources, ast.getLangOpts());
   if (end > text.size()) return fallback;
   return {file_id, begin, end - begin};
 }

@@ -141,7 +141,7 @@ id function_lowering::value(const Expr* e) {
     if (const clang::APValue* number = constant_value(*named->getDecl())) {
       const auto where = at(e->getSourceRange());
       return number->isInt() ? integer(number->getInt(), e->getType())
- : real(number->getFloat(), e->getType());
+                             : real(number->getFloat(), e->getType());
     }
   }
   const id lowered = expression(e);

@@ -143,7 +143,7 @@ struct function {
   std::string name;
   span where;
   std::vector<id> parameters;
-  id body = none;  // none if no file defines it
+  id body = none;     // none if no file defines it
   table<node> nodes;  // each comes just after the subtrees of its children, in their order
   table<id> children;
   bool is_external = false;       // files that were not given can call it

@@ -1,12 +1,14 @@
 // The page is a column of sections. Its script builds the one on loops from a block of JSON, and
 // only ever puts the user's text into text nodes.
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Base64.h>
 #include <llvm/Support/SHA256.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include "report/html_script.hpp"
 #include "report/html_style.hpp"
-#include "report/json_stream.hpp"
+#include "report/json_members.hpp"
 #include "report/ranking.hpp"
 #include "report/report.hpp"
 #include "report/terms.hpp"
@@ -28,25 +30,24 @@ class page_data {
   page_data(json_stream& json, const advice& found) : json_(json), found_(found) {}
 
   void write() {
-    write_objects(json_, "loops", ranked_loops(found_),
-                  [&](id loop) { write_loop(found_.loops[loop]); });
-    write_objects(json_, "files", shown_, [&](const shown_file& file) {
-      json_.attribute("name", valid_utf8(file.source->name()));
-      json_.attribute("text", valid_utf8(file.source->text()));
+    json_.objects("loops", ranked_loops(found_), [&](id loop) { write_loop(found_.loops[loop]); });
+    json_.objects("files", shown_, [&](const shown_file& file) {
+      json_.attribute("name", file.source->name());
+      json_.attribute("text", file.source->text());
     });
-    json_.attributeObject("claims", [&] {
+    json_.key("claims").object([&] {
       for (const verdict parallel : {verdict::yes, verdict::unknown, verdict::no}) {
-        json_.attribute(terms_of(parallel).key, llvm::StringRef(terms_of(parallel).claim));
+        json_.attribute(terms_of(parallel).key, terms_of(parallel).claim);
       }
     });
-    json_.attributeObject("remedies", [&] {
+    json_.key("remedies").object([&] {
       for (const obstacle_terms& terms : obstacles) {
-        json_.attribute(terms.key, llvm::StringRef(terms.remedy));
+        json_.attribute(terms.key, terms.remedy);
       }
     });
-    write_objects(json_, "patterns", patterns, [&](const pattern_terms& terms) {
-      json_.attribute("key", llvm::StringRef(terms.key));
-      json_.attribute("title", llvm::StringRef(terms.title));
+    json_.objects("patterns", patterns, [&](const pattern_terms& terms) {
+      json_.attribute("key", terms.key);
+      json_.attribute("title", terms.title);
     });
   }
 
@@ -72,41 +73,40 @@ class page_data {
 
   void write_place(const span& where) {
     if (where.file == none) return;
-    json_.attributeBegin("span");
+    json_.key("span");
     write_span(where);
-    json_.attributeEnd();
   }
 
   void write_remark(const remark& said) {
     write_place(said.where);
-    json_.attribute("text", valid_utf8(said.text));
+    json_.attribute("text", said.text);
   }
 
   void write_loop(const loop_advice& loop) {
     write_place(loop.where);
-    json_.attribute("function", valid_utf8(loop.function));
+    json_.attribute("function", loop.function);
     json_.attribute("depth", depth_of(found_, loop));
-    json_.attribute("parallel", llvm::StringRef(terms_of(loop.parallel).key));
+    json_.attribute("parallel", terms_of(loop.parallel).key);
     if (const auto share = loop.time_share) {
-      write_number(json_, "share", *share);
+      json_.attribute("share", *share);
       json_.attribute("time", share_text(*share));
       json_.attribute("gain", gain_text(*share));
     }
-    write_objects(json_, "variables", loop.variables, [&](const variable_advice& variable) {
+    json_.objects("variables", loop.variables, [&](const variable_advice& variable) {
       write_variable(json_, variable);
-      json_.attributeArray("mentions", [&] {
+      json_.key("mentions").array([&] {
         for (const span& mention : variable.mentions) {
           if (mention.file == loop.where.file) write_span(mention);
         }
       });
     });
-    json_.attributeArray("assumptions", [&] {
-      for (const std::string& assumption : loop.assumptions) json_.value(valid_utf8(assumption));
+    json_.key("assumptions").array([&] {
+      for (const std::string& assumption : loop.assumptions) json_.value(assumption);
     });
-    write_objects(json_, "reasons", loop.reasons, [&](const reason& why) {
-      json_.attribute("kind", llvm::StringRef(terms_of(why.kind).key));
+    json_.objects("reasons", loop.reasons, [&](const reason& why) {
+      json_.attribute("kind", terms_of(why.kind).key);
       write_remark(why.summary);
-      write_objects(json_, "notes", why.notes, [&](const remark& note) { write_remark(note); });
+      json_.objects("notes", why.notes, [&](const remark& note) { write_remark(note); });
     });
   }
 
@@ -116,29 +116,8 @@ class page_data {
   table<shown_file> shown_;
 };
 
-// Appends JSON to the page with no `<` in it, so that nothing in the data can end its element.
-class embedded_json : public llvm::raw_ostream {
- public:
-  explicit embedded_json(std::string& page) : page_(page) {}
-  ~embedded_json() override { flush(); }
-
- private:
-  void write_impl(const char* bytes, std::size_t size) override {
-    std::string_view rest(bytes, size);
-    for (std::size_t bracket = 0; (bracket = rest.find('<')) != std::string_view::npos;) {
-      page_.append(rest.substr(0, bracket)).append("\\u003c");
-      rest.remove_prefix(bracket + 1);
-    }
-    page_ += rest;
-  }
-  [[nodiscard]] std::uint64_t current_pos() const override { return page_.size(); }
-
-  std::string& page_;
-};
-
 void append_data(std::string& page, const advice& found) {
-  embedded_json out(page);
-  json_stream json(out);
+  json_stream json(page, json_stream::layout::in_page);
   json.object([&] { page_data(json, found).write(); });
 }
 

@@ -1,74 +1,74 @@
-// JSON is streamed, since a tree for 10,000 loops would outweigh their syntax tree.
+// Appends JSON to a string. A tree for 10,000 loops would outweigh their syntax tree, and LLVM's
+// stream takes a tenth as long as Clang takes to parse them.
 #pragma once
 
-#include <fmt/core.h>
-#include <llvm/Support/JSON.h>
-#include <llvm/Support/raw_ostream.h>
-
+#include <concepts>
+#include <cstdint>
 #include <string>
-
-#include "model/advice.hpp"
-#include "report/ranking.hpp"
-#include "report/terms.hpp"
-#include "report/text.hpp"
+#include <string_view>
 
 namespace tally::advisor {
 
-using json_stream = llvm::json::OStream;
+// A text may hold any bytes, and is read as valid_utf8() reads it. A key is plain ASCII.
+class json_stream {
+ public:
+  enum class layout : std::uint8_t {
+    indented,
+    one_line,
+    in_page  // also with no `<`, so that nothing in it can end its element
+  };
 
-// The object whose members `write(json_stream&)` gives. An indent of 0 puts it on one line.
-template <class Write>
-std::string json_object(unsigned indent, Write write) {
+  json_stream(std::string& out, layout wanted) : out_(out), layout_(wanted) {}
+
+  void value(std::string_view text);
+  void value(const char* text) { value(std::string_view(text)); }
+  void value(bool truth);
+  // In the fewest digits that read back the same.
+  void value(double number);
+  void value(std::int64_t number);
+  void value(std::integral auto number) { value(static_cast<std::int64_t>(number)); }
+
+  // `write` gives the members or the items.
+  void object(auto&& write) { nest('{', write, '}'); }
+  void array(auto&& write) { nest('[', write, ']'); }
+
+  // Its value comes next.
+  json_stream& key(std::string_view name);
+  void attribute(std::string_view name, const auto& given) { key(name).value(given); }
+
+  // An array with an object for each item, whose members `write(item)` gives.
+  void objects(std::string_view name, const auto& items, auto&& write) {
+    key(name).array([&] {
+      for (const auto& item : items) object([&] { write(item); });
+    });
+  }
+
+ private:
+  enum class after : std::uint8_t { opening, key, item };
+
+  void nest(char opening, auto&& write, char closing) {
+    open(opening);
+    write();
+    close(closing);
+  }
+  void open(char bracket);
+  void close(char bracket);
+  void start_item();
+  void start_line();
+
+  std::string& out_;
+  layout layout_;
+  after last_ = after::key;
+  std::size_t depth_ = 0;
+};
+
+// The object whose members `write(json_stream&)` gives, and a line end.
+std::string json_object(json_stream::layout layout, auto&& write) {
   std::string text;
-  llvm::raw_string_ostream out(text);
-  out.SetBuffered();
-  json_stream json(out, indent);
+  json_stream json(text, layout);
   json.object([&] { write(json); });
-  out << '\n';
-  out.flush();
+  text += '\n';
   return text;
-}
-
-// Writes an array with an object for each item, whose members `write(item)` gives.
-template <class Items, class Write>
-void write_objects(json_stream& json, llvm::StringRef key, const Items& items, Write write) {
-  json.attributeArray(key, [&] {
-    for (const auto& item : items) json.object([&] { write(item); });
-  });
-}
-
-// In the fewest digits that read back the same, where LLVM would print 17.
-inline void write_number(json_stream& json, llvm::StringRef key, double number) {
-  json.attributeBegin(key);
-  json.rawValue(fmt::format("{}", number));
-  json.attributeEnd();
-}
-
-// The members that several reports share.
-
-inline void write_variable(json_stream& json, const variable_advice& variable) {
-  json.attribute("name", valid_utf8(variable.name));
-  json.attribute("pattern", llvm::StringRef(terms_of(variable.use).key));
-  if (!variable.reduction.empty()) json.attribute("operator", llvm::StringRef(variable.reduction));
-  if (!variable.proven) json.attribute("proven", false);
-  if (variable.used_after) json.attribute("used_after", true);
-}
-
-inline void write_time(json_stream& json, const loop_advice& loop) {
-  if (!loop.time_share) return;
-  write_number(json, "time_share", *loop.time_share);
-  write_number(json, "max_speedup", max_speedup(*loop.time_share));
-}
-
-inline void write_profile(json_stream& json, const advice& found) {
-  if (!found.profile) return;
-  const profile_summary& profile = *found.profile;
-  json.attributeObject("profile", [&] {
-    json.attribute("command", valid_utf8(profile.command));
-    json.attribute("tool", profile.tool);
-    json.attribute("samples", profile.samples);
-    write_number(json, "seconds", profile.seconds);
-  });
 }
 
 }  // namespace tally::advisor

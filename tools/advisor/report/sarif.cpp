@@ -1,9 +1,10 @@
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <filesystem>
 #include <span>
 
-#include "report/json_stream.hpp"
+#include "report/json_members.hpp"
 #include "report/ranking.hpp"
 #include "report/report.hpp"
 #include "report/terms.hpp"
@@ -69,36 +70,37 @@ class sarif_run {
   }
 
   void write(std::string_view version) {
-    json_.attributeObject("tool", [&] {
-      json_.attributeObject("driver", [&] {
+    json_.key("tool").object([&] {
+      json_.key("driver").object([&] {
         json_.attribute("name", "tally advise");
-        json_.attribute("version", llvm::StringRef(version));
-        json_.attributeArray("rules", [&] { write_rules(); });
+        json_.attribute("version", version);
+        json_.key("rules").array([&] { write_rules(); });
       });
     });
-    json_.attributeObject("originalUriBaseIds", [&] {
-      json_.attributeObject(base_of_relative_uris, [&] {
+    json_.key("originalUriBaseIds").object([&] {
+      json_.key(base_of_relative_uris).object([&] {
         const auto folder = std::filesystem::current_path() / "";
         json_.attribute("uri", "file://" + percent_encoded(folder.native()));
       });
     });
     json_.attribute("columnKind", "utf16CodeUnits");
-    json_.attributeObject("properties", [&] { write_profile(json_, found_); });
-    json_.attributeArray("results", [&] {
+    json_.key("properties").object([&] { write_profile(json_, found_); });
+    json_.key("results").array([&] {
       for (const id loop : ranked_loops(found_)) write_results(found_.loops[loop]);
     });
   }
 
  private:
   // Braces are doubled, since single ones mark placeholders.
-  void write_message(llvm::StringRef key, std::string_view text) {
+  void write_message(std::string_view key, std::string_view text) {
     std::string escaped;
-    for (const char c : valid_utf8(text)) escaped.append(c == '{' || c == '}' ? 2 : 1, c);
-    json_.attributeObject(key, [&] { json_.attribute("text", std::move(escaped)); });
+    for (const char c : text) escaped.append(c == '{' || c == '}' ? 2 : 1, c);
+    json_.key(key).object([&] { json_.attribute("text", escaped); });
   }
 
   void write_rules() {
-    const auto write_rule = [&](llvm::StringRef key, std::string_view what, std::string_view help) {
+    const auto write_rule = [&](std::string_view key, std::string_view what,
+                                std::string_view help) {
       json_.object([&] {
         json_.attribute("id", key);
         write_message("shortDescription", what);
@@ -113,7 +115,7 @@ class sarif_run {
     }
   }
 
-  void write_point(llvm::StringRef line_key, llvm::StringRef column_key, id file,
+  void write_point(std::string_view line_key, std::string_view column_key, id file,
                    std::uint32_t offset) {
     const position at = found_.files[file].position_of(offset);
     const utf16_offsets& units = artifacts_[file].units;
@@ -124,13 +126,13 @@ class sarif_run {
 
   void write_place(const span& where) {
     if (where.file == none) return;
-    json_.attributeObject("physicalLocation", [&] {
-      json_.attributeObject("artifactLocation", [&] {
+    json_.key("physicalLocation").object([&] {
+      json_.key("artifactLocation").object([&] {
         const artifact& file = artifacts_[where.file];
-        json_.attribute("uri", llvm::StringRef(file.uri));
+        json_.attribute("uri", file.uri);
         if (file.is_relative) json_.attribute("uriBaseId", base_of_relative_uris);
       });
-      json_.attributeObject("region", [&] {
+      json_.key("region").object([&] {
         write_point("startLine", "startColumn", where.file, where.offset);
         write_point("endLine", "endColumn", where.file, where.offset + where.length);
       });
@@ -138,27 +140,27 @@ class sarif_run {
   }
 
   // The members that every result on a loop has. `detail` goes on from its verdict.
-  void write_result(const loop_advice& loop, llvm::StringRef rule, std::string_view detail) {
+  void write_result(const loop_advice& loop, std::string_view rule, std::string_view detail) {
     const verdict_terms terms = terms_of(loop.parallel);
     std::string text = fmt::format("This loop in `{}` {}{}", loop.function, terms.claim, detail);
     if (const auto share = loop.time_share) {
       text += fmt::format(" Time: {}. Gain: {}.", share_text(*share), gain_text(*share));
-      write_number(json_, "rank", 100 * *share);
+      json_.attribute("rank", 100 * *share);
     }
     json_.attribute("ruleId", rule);
     json_.attribute("level", loop.parallel == verdict::no ? "warning" : "note");
     write_message("message", text);
-    write_objects(json_, "locations", std::array{loop.where},
+    json_.objects("locations", std::array{loop.where},
                   [&](const span& where) { write_place(where); });
-    json_.attributeObject("properties", [&] {
-      json_.attribute("parallel", llvm::StringRef(terms.key));
+    json_.key("properties").object([&] {
+      json_.attribute("parallel", terms.key);
       write_time(json_, loop);
     });
   }
 
   void write_related(std::span<const remark> remarks) {
     int number = 0;
-    write_objects(json_, "relatedLocations", remarks, [&](const remark& said) {
+    json_.objects("relatedLocations", remarks, [&](const remark& said) {
       json_.attribute("id", ++number);
       write_place(said.where);
       write_message("message", said.text);
@@ -185,11 +187,10 @@ class sarif_run {
 }  // namespace
 
 std::string sarif_report(const advice& found, std::string_view version) {
-  return json_object(0, [&](json_stream& json) {
+  return json_object(json_stream::layout::one_line, [&](json_stream& json) {
     json.attribute("$schema", schema);
     json.attribute("version", "2.1.0");
-    json.attributeArray("runs",
-                        [&] { json.object([&] { sarif_run(json, found).write(version); }); });
+    json.key("runs").array([&] { json.object([&] { sarif_run(json, found).write(version); }); });
   });
 }
 

@@ -25,6 +25,11 @@ std::int64_t common_factor(conjunction::row r) {
   return factor;
 }
 
+// A bit for a lower bound, or another for an upper one.
+std::uint8_t side_of(std::int64_t coefficient) {
+  return static_cast<std::uint8_t>((coefficient > 0 ? 1 : 0) | (coefficient < 0 ? 2 : 0));
+}
+
 std::uint64_t direction_of(conjunction::row r) {
   std::uint64_t hash = 0;
   for (const std::int64_t c : r.subspan(1)) hash = (hash * 33) + static_cast<std::uint64_t>(c);
@@ -105,8 +110,8 @@ bool conjunction::tighten() {
     }
     const std::uint64_t direction = direction_of(r);
     const auto twin = std::size_t(std::ranges::find(directions, direction) - directions.begin());
-    const bool has_twin =
-        twin < directions.size() && std::ranges::equal(r.subspan(1), inequalities_[twin].subspan(1));
+    const bool has_twin = twin < directions.size() &&
+                          std::ranges::equal(r.subspan(1), inequalities_[twin].subspan(1));
     *budget_ -= std::ssize(r) + std::int64_t(twin / 4);
     if (has_twin) inequalities_[twin][0] = std::min(inequalities_[twin][0], r[0]);
     if (has_twin || factor == 0) {
@@ -124,8 +129,28 @@ bool conjunction::simplify() {
   while (equations_.size() > 0 && !is_lost()) {
     if (!remove_equation()) return false;
   }
+  if (!is_sparse_) drop_unbounded();
   if (!std::exchange(is_sparse_, true) && inequalities_.size() > few_rows) make_sparse();
   return is_lost() || std::exchange(is_tight_, true) || tighten();
+}
+
+// An unknown that is bounded on one side only can always satisfy its rows. Most questions that
+// have a solution end here.
+void conjunction::drop_unbounded() {
+  for (std::size_t before = 0; before != inequalities_.size();) {
+    before = inequalities_.size();
+    short_list<std::uint8_t, 32> sides(inequalities_.width());
+    for (std::size_t i = 0; i < before; ++i) {
+      const row r = inequalities_[i];
+      for (std::size_t c = 1; c < r.size(); ++c) sides[c] |= side_of(r[c]);
+    }
+    for (std::size_t i = before; i-- > 0;) {
+      const row r = inequalities_[i];
+      std::size_t c = 1;
+      while (c < r.size() && (r[c] == 0 || sides[c] != side_of(r[c]))) ++c;
+      if (c < r.size()) inequalities_.remove(i);
+    }
+  }
 }
 
 // A counter is its start plus its iteration, and those two columns are nearly alike. Eliminating

@@ -57,6 +57,7 @@ class conjunction {
   bool remove_equation();
   bool tighten();
   bool simplify();
+  void drop_unbounded();
   void make_sparse();
   pivot weigh(std::size_t column);
   pivot cheapest_column();

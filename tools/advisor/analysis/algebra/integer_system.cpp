@@ -53,7 +53,8 @@ class search {
     conjunction all(unknowns.size(), budget_);
     auto column = columns.begin();
     for (const formula* atom : atoms_) {
-      const auto row = atom->shape == formula::form::zero ? all.add_zero() : all.add_at_least_zero();
+      const auto row =
+          atom->shape == formula::form::zero ? all.add_zero() : all.add_at_least_zero();
       row[0] = atom->operand.constant();
       for (const term& t : atom->operand.terms()) row[*column++] = t.coefficient;
     }

@@ -31,7 +31,8 @@ class interner {
   id add(const T& value) {
     if (2 * values_.size() >= slots_.size()) grow();
     const auto hash = static_cast<std::uint32_t>(hash_value(value));
-    slot& found = find(hash, [&](const slot& s) { return s.hash == hash && values_[s.held] == value; });
+    slot& found =
+        find(hash, [&](const slot& s) { return s.hash == hash && values_[s.held] == value; });
     if (found.held == none) found = {hash, add_unique(value)};
     return found.held;
   }

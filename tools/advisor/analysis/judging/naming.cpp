@@ -8,8 +8,8 @@ id namer::intern(std::string text) {
   return found->second;
 }
 
-// The newest that held the pointer before the loop, apart from its counter. Failing that, if the root
-// has no name of its own, the oldest.
+// The newest that held the pointer before the loop, apart from its counter. Failing that, if the
+// root has no name of its own, the oldest.
 id namer::named_handle(id handle, id loop, id location) const {
   id oldest = none;
   const traced_loop& l = t_.loops[loop];

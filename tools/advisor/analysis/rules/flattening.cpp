@@ -26,7 +26,8 @@ short_list<polynomial> strides_in(const iteration_pair& pair, const polynomial& 
   return strides;
 }
 
-// In `a[i*n + j]` and `a[k*n + j]`, in a loop over j, only a bound tells which factor is the stride.
+// In `a[i*n + j]` and `a[k*n + j]`, in a loop over j, only a bound tells which factor is the
+// stride.
 short_list<polynomial> fixed_strides_in(iteration_pair& pair, const polynomial& difference) {
   short_list<polynomial> strides;
   const auto consider = [&](const polynomial& stride) {
@@ -49,7 +50,9 @@ short_list<polynomial> fixed_strides_in(iteration_pair& pair, const polynomial& 
 // The least k for which `k * stride - columns` is provably positive.
 std::optional<std::int64_t> reach(const iteration_pair& pair, const polynomial& stride,
                                   const polynomial& columns) {
-  const auto holds = [&](std::int64_t k) { return pair.proves_at_least_zero(stride * k - columns - 1); };
+  const auto holds = [&](std::int64_t k) {
+    return pair.proves_at_least_zero(stride * k - columns - 1);
+  };
   if (holds(1)) return 1;
   if (!holds(widest_reach)) return std::nullopt;
   return holds(widest_reach - 1) ? widest_reach - 1 : widest_reach;

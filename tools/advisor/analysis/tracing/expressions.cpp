@@ -9,9 +9,9 @@ bool is_test(operation op) { return op >= operation::logical_and; }
 // Such as a hash's multiplier, or -1 as an addend, with which unsigned arithmetic wraps by design.
 bool is_large(const polynomial& p) {
   constexpr std::int64_t large = 1 << 24;
-  return std::abs(p.constant()) > INT32_MAX ||
-         std::ranges::any_of(p.terms(),
-                             [](const term& t) { return std::abs(t.coefficient) >= large; });
+  return std::abs(p.constant()) > INT32_MAX || std::ranges::any_of(p.terms(), [](const term& t) {
+           return std::abs(t.coefficient) >= large;
+         });
 }
 
 bool may_be_negative(const polynomial& p) {

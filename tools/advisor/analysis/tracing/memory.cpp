@@ -111,8 +111,8 @@ void memory::note_write(id location) {
   const type& kept = t_.type_of(location);
   const id variable = t_.variable_of(location);
   if (kept.kind == type_kind::floating || kept.only_floating || step.kind == step_kind::hidden) {
- return;
-}
+    return;
+  }
   const std::int64_t now = ++clock_;
   const bool is_aggregate = kept.kind == type_kind::aggregate || kept.kind == type_kind::nothing;
   if (is_aggregate || step.parent == none) versions_of(t_.root_of(location)).inside = now;

@@ -18,7 +18,8 @@ class blurrer {
   explicit blurrer(trace& t) : t_(t) {}
 
   id blur(id at) {
-    if (at >= blurred_.count()) blurred_.resize(static_cast<std::size_t>(t_.locations.count()), none);
+    if (at >= blurred_.count())
+      blurred_.resize(static_cast<std::size_t>(t_.locations.count()), none);
     if (blurred_[at] != none) return blurred_[at];
     const id made = blur_anew(at);
     return blurred_[at] = made;
@@ -61,7 +62,8 @@ bool has_moving_subscript(const trace& t, id at) {
 
 std::array<id, 4> identity(const access& a) {
   const bool is_memory = a.touches_memory();
-  const id manner = (static_cast<id>(a.kind) << 16) | (static_cast<id>(a.op) << 8) | id{a.is_covered};
+  const id manner =
+      (static_cast<id>(a.kind) << 16) | (static_cast<id>(a.op) << 8) | id{a.is_covered};
   return {manner, is_memory ? a.location : none, a.guard, is_memory ? a.stored : none};
 }
 
