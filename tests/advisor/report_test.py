@@ -46,7 +46,7 @@ FIRST_LOOP = {
     "Forall": ["b"],
     "Scalar reduction": ["sum"],
     "Sparse reduction": ["counts"],
-    "Private": ["t"],
+    "Private": ["i", "t"],
     "Read-only": ["a", "bin", "scale"],
 }
 ACCESSES = ["grid[r - 1][c]", "grid[r][c]"]
@@ -113,7 +113,7 @@ class Terminal(Case):
         self.assertEqual(table["Scalar reduction"][0], "sum(+)")
         self.assertEqual(table["Sparse reduction"][0], "counts(+)")
         self.assertEqual(table["Recurrence"], ["", "grid", "", "a?", ""])
-        self.assertEqual(table["Private"][0], "t*")
+        self.assertEqual(table["Private"][0], "i, t*")
         self.assertEqual(table["Read-only"][0], "a, bin, scale")
 
     def test_notes(self):
@@ -185,6 +185,7 @@ class Json(Case):
                     {"name": "b", "pattern": "forall"},
                     {"name": "bin", "pattern": "read_only"},
                     {"name": "counts", "pattern": "sparse_reduction", "operator": "+"},
+                    {"name": "i", "pattern": "private"},
                     {"name": "scale", "pattern": "read_only"},
                     {"name": "sum", "pattern": "scalar_reduction", "operator": "+"},
                     {"name": "t", "pattern": "private", "used_after": True},
@@ -335,7 +336,7 @@ class Html(Case):
         self.assertEqual(page.each("#loops .verdict"), VERDICTS)
         names = "[...node.nextSibling.querySelectorAll('code')].map(name => name.textContent)"
         self.assertEqual(dict(page.each("#details dt", f"[node.textContent, {names}]")), FIRST_LOOP)
-        self.assertEqual(page.each("#source .private"), ["t"] * 3)
+        self.assertEqual(page.each("#source .private"), list("iiitiitti"))
         self.assertEqual(page.each("#source .read_only"), ["scale", "a", "bin"])
         self.assertEqual(page.each("#source .sparse_reduction"), ["counts"])
 
