@@ -9,6 +9,7 @@ add_library(
   analysis/algebra/polynomial.cpp
   analysis/analyze.cpp
   analysis/idioms.cpp
+  analysis/judging/all_loops.cpp
   analysis/judging/conflicts.cpp
   analysis/judging/control.cpp
   analysis/judging/explanation.cpp
@@ -39,9 +40,10 @@ add_library(
   analysis/tracing/statements.cpp
   analysis/tracing/summary.cpp
   analysis/tracing/traces.cpp
-  model/source.cpp)
+  model/source.cpp
+  threads.cpp)
 target_include_directories(tally_analysis PUBLIC .)
-target_link_libraries(tally_analysis PUBLIC Boost::headers fmt::fmt)
+target_link_libraries(tally_analysis PUBLIC Boost::headers fmt::fmt Threads::Threads)
 
 add_executable(
   tally_advisor
@@ -79,7 +81,7 @@ add_executable(
   report/text.cpp)
 # It shares the command's errors and exit statuses, as "cli/...".
 target_include_directories(tally_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ..)
-target_link_libraries(tally_advisor PRIVATE tally_analysis tally_clang CLI11::CLI11 Threads::Threads)
+target_link_libraries(tally_advisor PRIVATE tally_analysis tally_clang CLI11::CLI11)
 set_target_properties(
   tally_advisor
   PROPERTIES OUTPUT_NAME tally-advisor

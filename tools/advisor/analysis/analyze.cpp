@@ -1,8 +1,8 @@
 #include "analysis/analyze.hpp"
 
 #include "analysis/idioms.hpp"
+#include "analysis/judging/all_loops.hpp"
 #include "analysis/judging/findings.hpp"
-#include "analysis/judging/judge.hpp"
 
 namespace tally::advisor {
 namespace {
@@ -18,28 +18,18 @@ loop_key key_of(const span& where, int count) {
 struct found_loops {
   table<loop_advice> loops;
   std::vector<std::pair<loop_key, id>> order;
-
-  void add(loop_advice found, int count) {
-    const loop_key key = key_of(found.where, count);
-    order.emplace_back(key, loops.add(std::move(found)));
-  }
 };
 
-void judge_function(function_rules& rules, bool finds_mentions, found_loops& all) {
-  const trace& t = rules.t;
-  const function& f = t.code->functions[t.function];
+found_loops judged_loops(const traces& all, bool finds_mentions) {
+  const table<loop_of_function> loops = loops_in(all);
+  found_loops found{judge_all(all, loops, finds_mentions), {}};
   short_map<span, int> counts;
-  const id first = all.loops.count();
-  for (id loop = 0; loop < t.loops.count(); ++loop) {
-    const node& source = f.nodes[t.loops[loop].node];
-    loop_advice found = judge(rules, loop);
-    found.where = source.where;
-    found.function = f.name;
-    if (t.loops[loop].parent != none) found.parent = first + t.loops[loop].parent;
-    settle(found);
-    if (finds_mentions) add_mentions(found, *t.code, f, source);
-    all.add(std::move(found), counts[source.where]++);
+  for (id i = 0; i < loops.count(); ++i) {
+    if (loops[i].loop == 0) counts.clear();
+    const span where = found.loops[i].where;
+    found.order.emplace_back(key_of(where, counts[where]++), i);
   }
+  return found;
 }
 
 void add_dormant(const program& code, found_loops& all) {
@@ -68,8 +58,8 @@ void add_dormant(const program& code, found_loops& all) {
                               "arguments; give it a file that uses the template"},
                              {}});
     settle(found);
-    open.push_back(all.loops.count());
-    all.add(std::move(found), 0);
+    open.push_back(all.loops.add(std::move(found)));
+    all.order.emplace_back(key_of(where, 0), open.back());
   }
 }
 
@@ -119,17 +109,7 @@ advice analyze(program code, extras wanted) {
   if (wanted.functions) result.functions = extents_of(code);
   const sharing shared(code);
   recognize_idioms(code, shared);
-  const traces all(code, shared);
-  aliasing pointers(all);
-  const std::vector<bool> read_on_entry = globals_read_on_entry(all);
-
-  found_loops loops;
-  for (id function = 0; function < code.functions.count(); ++function) {
-    if (all.of(function) == nullptr) continue;
-    const trace& t = all.of(function)->body;
-    function_rules rules{t, shared, pointers, {t, pointers}, {all, t, read_on_entry}, namer(t)};
-    judge_function(rules, wanted.mentions, loops);
-  }
+  found_loops loops = judged_loops(traces(code, shared), wanted.mentions);
   add_dormant(code, loops);
   result.loops = in_order(std::move(loops));
   result.files = std::move(code.files);

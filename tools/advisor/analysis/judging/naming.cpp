@@ -8,6 +8,12 @@ id namer::intern(std::string text) {
   return found->second;
 }
 
+void namer::forget() {
+  texts_.clear();
+  ids_.clear();
+  of_variables_.clear();
+}
+
 // The newest that held the pointer before the loop, apart from its counter. Failing that, if the
 // root has no name of its own, the oldest.
 id namer::named_handle(id handle, id loop, id location) const {

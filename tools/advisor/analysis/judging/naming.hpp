@@ -20,6 +20,8 @@ class namer {
 
   // The variable or the array that a symbol's value comes from, or nothing.
   std::string source_of(id symbol, id loop);
+  // Numbers names from 0 again.
+  void forget();
 
  private:
   [[nodiscard]] id named_handle(id handle, id loop, id location) const;
