@@ -91,6 +91,24 @@ void through_an_integer(void) {
   double *p = (double *)((unsigned long)g + 8);
   for (int i = 0; i < 99; i++) g[i] = p[i];  // not-yes
 }
+void through_an_integer_from_restrict(double *restrict a) {
+  double *p = (double *)((unsigned long)a + 8);
+  for (int i = 0; i < 99; i++) a[i] = p[i];  // not-yes
+}
+extern double also_g[100] __attribute__((alias("g")));
+void by_its_alias(void) {
+  for (int i = 0; i < 99; i++) also_g[i] = g[i + 1];  // no
+}
+void rows_of_other_lengths(double *a, int n) {
+  double (*narrow)[n] = (void *)a;
+  n++;
+  double (*wide)[n] = (void *)a;
+  for (int i = 0; i < 99; i++) narrow[i][0] = wide[i][0];  // not-yes
+  for (int i = 0; i < n; i++) {  // not-yes
+    double (*shrinking)[n - i] = (void *)a;
+    shrinking[i][0] = i;
+  }
+}
 void as_bytes(int *a, int n) {
   unsigned char *bytes = (unsigned char *)a;
   for (int i = 0; i < n; i++) a[i] = bytes[i];  // not-yes
@@ -202,6 +220,79 @@ int main(void) {
 }
 """
         self.check({"kernels.c": kernels, "main.c": main})
+
+    def test_pointers_that_no_plain_assignment_stores(self):
+        """In a whole program, each of these is made to overlap. None may be a bare `yes`."""
+        self.check_cxx("""
+#include <algorithm>
+#include <cstring>
+#include <vector>
+double g[100], h[100];
+template <int> struct view { double* p; };
+void copied_bytes(view<0>& v) {
+  for (int i = 0; i < 99; i++) v.p[i] = g[i + 1];  // yes assumes=v.p,g
+}
+void punned(view<1>& v) {
+  for (int i = 0; i < 99; i++) v.p[i] = g[i + 1];  // yes assumes=v.p,g
+}
+void through_a_pointer(view<2>& v) {
+  for (int i = 0; i < 99; i++) v.p[i] = g[i + 1];  // yes assumes=v.p,g
+}
+void by_subscript(view<3>& v) {
+  for (int i = 0; i < 99; i++) v.p[i] = g[i + 1];  // yes assumes=v.p,g
+}
+void emplaced(std::vector<view<4>>& v) {
+  for (int i = 0; i < 99; i++) v[0].p[i] = g[i + 1];  // yes assumes=g
+}
+void filled(view<5>* v) {
+  for (int i = 0; i < 9; i++) v[i].p[0] = i;  // yes assumes=v
+}
+void repeated(std::vector<view<6>>& v) {
+  for (int i = 0; i < 9; i++) v[i].p[0] = i;  // unknown
+}
+void swapped_away(view<7>& v, std::vector<double>& b) {
+  for (int i = 0; i < 99; i++) v.p[i] = b[i + 1];  // yes assumes=v.p,b
+}
+void swapped_here(double* p, std::vector<double>& a, std::vector<double>& b) {
+  a.swap(b);
+  for (int i = 0; i < 99; i++) p[i] = b[i + 1];  // yes assumes=p,b
+}
+void untouched(view<8>& v) {
+  for (int i = 0; i < 99; i++) v.p[i] = g[i + 1];  // yes assumes=0
+}
+void put(double** slots, int k, double* p) { slots[k] = p; }
+int main(int argc, char**) {
+  double* start = g;
+  view<0> v0{h};
+  std::memcpy(&v0, &start, sizeof start);
+  copied_bytes(v0);
+  view<1> v1{h};
+  *(void**)&v1 = g;
+  punned(v1);
+  view<2> v2{h};
+  *(argc > 0 ? &v2.p : &start) = g;
+  through_a_pointer(v2);
+  view<3> v3{h};
+  put(&v3.p, 0, g);
+  by_subscript(v3);
+  std::vector<view<4>> v4;
+  view<4> other{h};
+  v4.emplace_back(g);
+  emplaced(v4);
+  view<5> v5[9];
+  std::fill_n(v5, 9, view<5>{new double});
+  filled(v5);
+  std::vector<view<6>> v6(9, {new double});
+  repeated(v6);
+  std::vector<double> a(100), b(100);
+  view<7> v7{a.data()};
+  std::swap(a, b);
+  swapped_away(v7, b);
+  swapped_here(a.data(), a, b);
+  view<8> v8{h};
+  untouched(v8);
+}
+""")
 
 
 if __name__ == "__main__":

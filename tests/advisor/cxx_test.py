@@ -50,6 +50,18 @@ void other_names_for_a_vector(vector<double>& a) {
   for (size_t i = 0; i < tail.size(); ++i) a[i] = tail[i];  // not-yes
   for (size_t i = 0; i < tail.size(); ++i) a[i] = second[i];  // not-yes
 }
+void storage_that_changes_hands(size_t n) {
+  vector<double> a(n), b(n);
+  const double* data = a.data();
+  a.swap(b);
+  for (size_t i = 1; i < n; ++i) b[i] = data[i - 1];  // not-yes
+}
+void reference_to_the_larger(vector<double>& a) {
+  const double copy = std::max(a[0], a[1]);
+  for (double& x : a) x /= copy;  // yes a:forall
+  const double& larger = std::max(a[0], a[1]);
+  for (double& x : a) x /= larger;  // not-yes
+}
 void packed_bits(vector<bool>& bits) {
   for (size_t i = 0; i < bits.size(); ++i) bits[i] = true;  // not-yes
 }
@@ -98,6 +110,7 @@ void state(vector<double>& a, std::mt19937& engine, std::map<int, double>& spars
 
     def test_language(self):
         self.check_cxx("""
+#include <array>
 static void add(double& total, double x) { total += x; }
 static double& at(double* a, int k) { return a[k / 2]; }
 static void reset(int& k) { k = 0; }
@@ -147,6 +160,12 @@ struct field {
     for (int i = 0; i < n; ++i) out[i] = weight(i);  // unknown because=unknown_code
   }
 };
+struct base { double x; };
+struct whole : base { double y; };
+void downcasts(whole* all, int n) {
+  for (int i = 0; i < n; ++i) static_cast<whole*>((base*)&all[i])->y = all[i].x;  // yes
+  for (int i = 0; i < n; ++i) static_cast<whole*>((base*)&all[i])[1].x = all[i].x;  // no
+}
 int serial;
 int take() { return serial = 3 * serial + 1; }
 struct numbered { int id = take(); };
@@ -159,6 +178,7 @@ struct average {
 static int defaulted(int id = take()) { return id; }
 void implicit_calls(double* a, average& mean, int n) {
   for (int i = 0; i < n; ++i) { numbered item; a[i] = item.id; }  // not-yes
+  for (int i = 0; i < n; ++i) { std::array<numbered, 2> two; a[i] = two[0].id; }  // not-yes
   for (int i = 0; i < n; ++i) { noisy guard; a[i] = 0; }  // not-yes
   for (int i = 0; i < n; ++i) { derived guard; a[i] = 0; }  // not-yes
   for (int i = 0; i < n; ++i) noisy{};  // not-yes

@@ -137,7 +137,9 @@ class ProfileCase(Case):
         self.build("main.c", *flags, **options)
 
     def profile(self, command="./a.out", files=("main.c",), form="--json", **options):
-        done = self.run(*files, "--profile", command, *form.split(), env=self.environment, **options)
+        done = self.run(
+            *files, "--profile", command, *form.split(), env=self.environment, **options
+        )
         self.assertEqual(list(self.scratch.iterdir()), [])
         return done
 

@@ -104,6 +104,16 @@ class RandomNests(support.Case):
         for pattern in ("forall", "private", "scalar_reduction", "sparse_reduction"):
             self.assertGreater(proven[pattern], COUNT / 100, pattern)
 
+    def test_the_number_of_cores_changes_nothing(self):
+        cores = os.sched_getaffinity(0)
+        if len(cores) < 2:
+            self.skipTest("there is one core")
+        self.advise_on(nests.Generator(random.Random(SEED)))
+        on_all = self.advise("nests.c", "--", "-w")
+        os.sched_setaffinity(0, {min(cores)})
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        self.assertEqual(self.advise("nests.c", "--", "-w"), on_all)
+
     def test_affine_nests_are_decided_exactly(self):
         for nest, loops in self.advise_on(nests.AffineGenerator(random.Random(SEED))):
             machine = nest.run()

@@ -143,6 +143,11 @@ void flattened(double *a, int rows, int n, int lda) {
   for (int i = 0; i < rows; i++)  // no
     for (int j = 0; j < n; j++) a[i + j] = i;  // yes
 }
+void flattened_elimination(double *a, int n) {
+  for (int k = 0; k < n; k++)  // no
+    for (int i = k + 1; i < n; i++)  // yes a:forall
+      for (int j = k + 1; j < n; j++) a[i * n + j] -= a[i * n + k] * a[k * n + j];  // yes a:forall
+}
 void flattened_cube(double *a, long nx, long ny, long nz) {
   for (long i = 0; i < nx; i++)  // yes
     for (long j = 0; j < ny; j++)  // yes
@@ -156,6 +161,11 @@ void row_pointer(double *a, int n) {
     double *row = a + i * n;
     for (int j = 0; j < n; j++) row[j] = j;  // yes row:forall
   }
+}
+#define FLOOR(x, d) ((x) < 0 ? -((-(x) + (d) - 1) / (d)) : (x) / (d))
+void generated_tiles(double *a, int n) {
+  for (int t = 0; t <= FLOOR(n - 1, 16); t++)  // yes a:forall
+    for (int i = 16 * t; i <= (16 * t + 15 < n - 1 ? 16 * t + 15 : n - 1); i++) a[i] = t;  // yes
 }
 void tiles(double *a, int n) {
   for (int t = 0; t < n; t += 16)  // yes

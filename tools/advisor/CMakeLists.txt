@@ -53,6 +53,7 @@ add_executable(
   frontend/library_names.cpp
   frontend/linker.cpp
   frontend/lower.cpp
+  frontend/lower_calls.cpp
   frontend/lower_expressions.cpp
   frontend/lower_library.cpp
   frontend/lower_library_classes.cpp

@@ -133,13 +133,17 @@ class rewriter {
     }
     switch (f_.nodes[n].kind) {
       case node_kind::select:
-        return rewrite_select(n);
+        rewrite_select(n);
+        return;
       case node_kind::branch:
-        return rewrite_branch(n);
+        rewrite_branch(n);
+        return;
       case node_kind::call:
-        return rewrite_call(n);
+        rewrite_call(n);
+        return;
       case node_kind::assign:
-        return mark_accumulation(n, none);
+        mark_accumulation(n, none);
+        return;
       default:
         return;
     }
@@ -157,12 +161,15 @@ class rewriter {
     const id store = bare(child(n, 1));
     if (f_.nodes[n].child_count != 2 || !is(store, node_kind::assign)) return;
     const id test = child(n, 0);
-    if (store_extreme(store, test))
-      return become(n, node_kind::sequence, operation::plain, {store});
+    if (store_extreme(store, test)) {
+      become(n, node_kind::sequence, operation::plain, {store});
+      return;
+    }
     if (!is(test, operation::logical_and) || !is_quiet(test, false)) return;
     for (const id side : {0, 1}) {
       if (store_extreme(store, child(test, side))) {
-        return become(n, node_kind::branch, operation::plain, {child(test, 1 - side), store});
+        become(n, node_kind::branch, operation::plain, {child(test, 1 - side), store});
+        return;
       }
     }
   }

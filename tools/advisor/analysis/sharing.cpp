@@ -32,7 +32,8 @@ sharing::sharing(const program& code)
       } else if (n.kind == node_kind::variable) {
         const id owner = code.variables[named].function;
         variables[named].is_captured |= owner != none && owner != which;
-      } else if (n.kind == node_kind::address) {
+      } else if (n.kind == node_kind::address || n.moves_storage) {
+        moves_storage = moves_storage || n.moves_storage;
         const node& place = f.child(n, 0);
         const id holder = variable_holding(f, place);
         if (holder != none) variables[holder].is_pointed_to = true;

@@ -7,8 +7,8 @@ namespace tally::advisor {
 
 struct sharing {
   struct of_variable {
-    bool is_pointed_to = false;
-    bool is_captured = false;  // by a lambda
+    bool is_pointed_to = false;  // or it may take over storage that is
+    bool is_captured = false;    // by a lambda
   };
   struct of_field {
     bool is_pointed_to = false;
@@ -20,6 +20,7 @@ struct sharing {
   table<of_field> fields;
   // It has `main`, and a body for every function that it calls, so no caller is out of sight.
   bool is_whole_program = false;
+  bool moves_storage = false;  // from one container to another, anywhere
 };
 
 // The variable whose own storage holds a place, or none.

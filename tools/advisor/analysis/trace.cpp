@@ -1,5 +1,7 @@
 #include "analysis/trace.hpp"
 
+#include <ranges>
+
 namespace tally::advisor {
 namespace {
 
@@ -97,14 +99,14 @@ id trace::either(id a, id b) {
 
 location_path trace::path_of(id location) const {
   location_path path(static_cast<std::size_t>(depth_of(location)) + 1);
-  for (auto step = path.rbegin(); step != path.rend(); ++step) {
-    *step = std::exchange(location, locations[location].parent);
-  }
+  for (id& step : std::views::reverse(path))
+    step = std::exchange(location, locations[location].parent);
   return path;
 }
 
 const type& trace::type_of(id location) const {
-  static const type anything{.kind = type_kind::aggregate, .pointer_fields = {}};
+  static const type anything{
+      .kind = type_kind::aggregate, .pointer_fields = {}, .element_types = {}};
   const id which = locations[location].type;
   return which == none ? anything : code->types[which];
 }
@@ -114,6 +116,11 @@ bool trace::is_copy_of_argument(id location) const {
   if (input == none) return false;
   const id parameter = code->functions[function].parameters[std::size_t(symbols[input].detail)];
   return code->types[code->variables[parameter].type].kind == type_kind::aggregate;
+}
+
+bool trace::is_on_heap(id location) const {
+  while (location != none && !locations[location].is_on_heap) location = locations[location].parent;
+  return location != none;
 }
 
 bool trace::is_out_parameter(id location) const {

@@ -203,8 +203,10 @@ class trace {
   table<access> accesses;
   table<traced_loop> loops;
   std::vector<call_site> calls;
-  std::vector<id>
-      copied_types;  // aggregates with pointers in them, of which it makes second copies
+  // Aggregates with pointers in them, of which it makes second copies.
+  std::vector<id> copied_types;
+  // Locations whose pointers may be set by other means than the stores among `accesses`.
+  std::vector<id> exposed_places;
   bool has_labels = false;
 
   id add(const symbol& s);
@@ -242,6 +244,8 @@ class trace {
   [[nodiscard]] const type& type_of(id location) const;
   // Whether it is this function's copy of an aggregate that was passed by value.
   [[nodiscard]] bool is_copy_of_argument(id location) const;
+  // Whether it lies in storage that a move or a swap hands to another container.
+  [[nodiscard]] bool is_on_heap(id location) const;
   // Whether it is `*p`, for a parameter p.
   [[nodiscard]] bool is_out_parameter(id location) const;
   // False only if their roots or their fields differ.

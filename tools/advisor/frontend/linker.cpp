@@ -21,13 +21,13 @@ std::string display_name(const std::filesystem::path& path) {
 
 void merge(type& known, const type& other) {
   // A struct that one file only declares has no size there.
-  if (known.bytes == 0 && known.pointer_fields.empty()) {
+  if (known.bytes == 0 && !known.has_pointers_inside()) {
     known = other;
   } else if (other.bytes != 0) {
     known.only_floating = known.only_floating && other.only_floating;
-    for (const id pointer : other.pointer_fields) {
-      if (std::ranges::count(known.pointer_fields, pointer) == 0)
-        known.pointer_fields.push_back(pointer);
+    for (const auto list : {&type::pointer_fields, &type::element_types}) {
+      for (const id each : other.*list)
+        if (std::ranges::count(known.*list, each) == 0) (known.*list).push_back(each);
     }
   }
 }
@@ -116,8 +116,8 @@ void linker::assume_library(id caller, span call, id declared) {
   assumed_calls_.push_back({caller, call, declared});
 }
 
-void linker::add_template_loop(span body, dormant_loop loop) {
-  template_loops_.try_emplace({loop.where, body}, std::move(loop.function));
+void linker::add_template_loop(span body, const dormant_loop& loop) {
+  template_loops_.try_emplace({loop.where, body}, loop.function);
 }
 
 // For each function, the one that a call to it reaches. It is none if several might be.

@@ -41,7 +41,7 @@ class linker {
 
   void add_lowered_body(span body) { lowered_bodies_.insert(body); }
   // It is dormant unless some file lowers that body.
-  void add_template_loop(span body, dormant_loop loop);
+  void add_template_loop(span body, const dormant_loop& loop);
 
   program finish() &&;
 

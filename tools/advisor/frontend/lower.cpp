@@ -1,6 +1,7 @@
 // Files, spans, and the declarations of a translation unit.
 #include "frontend/lower.hpp"
 
+#include <clang/AST/Attr.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -72,6 +73,17 @@ clang::PrintingPolicy naming_policy() {
   policy.AnonymousTagLocations = false;
   policy.SuppressUnwrittenScope = true;
   return policy;
+}
+
+// The variable that `__attribute__((alias))` makes this another name for, or null.
+const clang::VarDecl* aliased_by(const clang::VarDecl& declaration) {
+  const auto* alias = declaration.getMostRecentDecl()->getAttr<clang::AliasAttr>();
+  if (alias == nullptr) return nullptr;
+  clang::ASTContext& ast = declaration.getASTContext();
+  const auto* found = ast.getTranslationUnitDecl()
+                          ->lookup(&ast.Idents.get(alias->getAliasee()))
+                          .find_first<clang::VarDecl>();
+  return found != nullptr && !found->hasAttr<clang::AliasAttr>() ? found : nullptr;
 }
 
 storage storage_of(const clang::VarDecl& declaration) {
@@ -181,6 +193,8 @@ std::string unit_lowering::name_of(const FunctionDecl& declaration) const {
 id unit_lowering::variable_of(const clang::VarDecl& declaration, id owner) {
   const clang::VarDecl* key = declaration.getCanonicalDecl();
   if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
+  if (const clang::VarDecl* original = aliased_by(declaration))
+    return variable_of(*original, owner);
   const clang::QualType type = declaration.getMostRecentDecl()->getType();
   const bool is_global = !declaration.hasLocalStorage();
   const bool is_unnamed = declaration.isImplicit() && !declaration.isInitCapture();

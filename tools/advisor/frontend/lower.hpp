@@ -6,7 +6,7 @@
 #include "model/program.hpp"
 
 namespace clang {
-class ASTContext;
+class ASTContext;  // NOLINT(readability-identifier-naming): the name is Clang's
 }
 
 namespace tally::advisor {

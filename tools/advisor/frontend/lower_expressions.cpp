@@ -149,11 +149,11 @@ id function_lowering::value(const Expr* e) {
 }
 
 id function_lowering::place(const Expr* e) {
-  return e->isGLValue() ? tree.as_place(expression(e)) : temporary(e, false);
+  return e->isGLValue() ? tree.as_place(tree.winner(expression(e))) : temporary(e, false);
 }
 
 id function_lowering::operand(const Expr* e) {
-  return e->isGLValue() ? tree.address(place(e)) : value(e);
+  return e->isGLValue() ? tree.address(tree.as_place(expression(e))) : value(e);
 }
 
 id function_lowering::object(const Expr* e) {

@@ -1,5 +1,5 @@
-// Lowers the body of one function. Its parts are in lower_statements.cpp, lower_expressions.cpp
-// and lower_objects.cpp.
+// Lowers the body of one function. Its parts are in lower_statements.cpp, lower_expressions.cpp,
+// lower_calls.cpp and lower_objects.cpp.
 #pragma once
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -48,7 +48,7 @@ class function_lowering {
 
   id ordered_value(const clang::Expr* e);
 
-  bool is_library(const clang::FunctionDecl& callee);
+  [[nodiscard]] bool is_library(const clang::FunctionDecl& callee) const;
   id unknown_call(const call_site& site, std::string_view question, id target = none);
 
   id type_of(clang::QualType type) { return unit.type_of(type); }
@@ -143,13 +143,18 @@ class function_lowering {
   id rewritten(const clang::CXXRewrittenBinaryOperator& e);
   id conditional(const clang::AbstractConditionalOperator& e);
 
-  // lower_objects.cpp
+  // lower_calls.cpp
   id call(const clang::CallExpr& e);
   id indirect_call(const clang::CallExpr& e);
   id method_call(call_site site, bool is_qualified);
   id lambda_call(const call_site& site);
   id direct_call(const call_site& site, id this_pointer);
   id argument(const clang::Expr* e);
+  id lambda(const clang::LambdaExpr& e);
+  bool is_steady(const clang::ValueDecl& captured);
+  void find_changes(const clang::Stmt* body);
+
+  // lower_objects.cpp
   id object_expression(const clang::Expr& e);
   id temporary(const clang::Expr* e, bool outlives_expression);
   id full_expression(const clang::ExprWithCleanups& e);
@@ -168,9 +173,6 @@ class function_lowering {
   void destroy_members_at_exit(const clang::CXXRecordDecl& record);
   id new_expression(const clang::CXXNewExpr& e);
   id delete_expression(const clang::CXXDeleteExpr& e);
-  id lambda(const clang::LambdaExpr& e);
-  bool is_steady(const clang::ValueDecl& captured);
-  void find_changes(const clang::Stmt* body);
 
   captures captured_;
   int depth_ = 0;

@@ -9,7 +9,6 @@ namespace {
 using clang::Expr;
 using clang::QualType;
 using llvm::dyn_cast;
-using llvm::isa;
 
 bool is_number(type_kind kind) { return kind == type_kind::integer || kind == type_kind::floating; }
 
@@ -95,6 +94,11 @@ QualType library_call::parameter_at(std::size_t i) const {
   const auto position = static_cast<unsigned>(site_.object != nullptr ? i - 1 : i);
   if (position >= site_.callee->getNumParams()) return type_at(i);
   return site_.callee->getParamDecl(position)->getType();
+}
+
+bool library_call::is_null(std::size_t i) const {
+  return operands_[i]->IgnoreParenImpCasts()->isNullPointerConstant(
+             unit_.ast, Expr::NPC_ValueDependentIsNotNull) != Expr::NPCK_NotNull;
 }
 
 bool library_call::is_output(std::size_t i) const {
@@ -225,8 +229,7 @@ id library_call::plain(const library_function& known) {
 bool library_call::is_plain_operand(std::size_t i, char access) {
   if (kind_at(i) != type_kind::pointer) return is_number(kind_at(i));
   if (family_at(i) != family::built_in) return false;
-  return access != 'n' || operands_[i]->IgnoreParenImpCasts()->isNullPointerConstant(
-                              unit_.ast, Expr::NPC_ValueDependentIsNotNull) != Expr::NPCK_NotNull;
+  return access != 'n' || is_null(i);
 }
 
 id library_call::access_through(id pointer, char access, tree_builder::ids inputs) {

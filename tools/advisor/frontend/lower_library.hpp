@@ -27,6 +27,7 @@ class library_call {
   id value_at(std::size_t i);
   id place_at(std::size_t i);
   [[nodiscard]] clang::QualType parameter_at(std::size_t i) const;
+  [[nodiscard]] bool is_null(std::size_t i) const;
   [[nodiscard]] bool is_output(std::size_t i) const;
   [[nodiscard]] bool is_named(std::initializer_list<llvm::StringRef> names) const;
   id result_type() { return caller_.type_of(result_); }
@@ -59,6 +60,7 @@ class library_call {
   id reading_algorithm(routine does);
 
   // lower_library_classes.cpp
+  bool is_plain_assignment(const clang::CXXMethodDecl& own);
   id method();
   id scalar_operator();
   id scalar_assignment();
@@ -83,6 +85,8 @@ class library_call {
   id construct_temporary();
   id fill_tuple(id target);
   id construct_value(id target);
+  id fill_value(id target);
+  id repeat_pointers(id vector);
 
   function_lowering& caller_;
   unit_lowering& unit_;

@@ -80,16 +80,20 @@ id function_lowering::store(id target, QualType type, id stored) {
   return tree.after(steps, target);
 }
 
+bool library_call::is_plain_assignment(const clang::CXXMethodDecl& own) {
+  if (!own.isCopyAssignmentOperator() && !own.isMoveAssignmentOperator()) return false;
+  if (family_at(0) == family::owner) return false;
+  return own.isTrivial() ||
+         (family_at(0) != family::other && !unit_.contents_of(type_at(0)).copies);
+}
+
 id library_call::method() {
   const family kind = family_at(0);
   if (name_ == "swap") return swap();
   if (is_stream(kind)) return stream();
   if (kind == family::bit) return bit_method();
   const auto* own = dyn_cast<clang::CXXMethodDecl>(site_.callee);
-  if (own != nullptr && (own->isCopyAssignmentOperator() || own->isMoveAssignmentOperator()) &&
-      kind != family::owner && (own->isTrivial() || !unit_.contents_of(type_at(0)).copies) &&
-      (own->isTrivial() || kind != family::other))
-    return caller_.copy(place_at(0), operands_[1]);
+  if (own != nullptr && is_plain_assignment(*own)) return caller_.copy(place_at(0), operands_[1]);
 
   if (kind == family::view && own != nullptr) return view_method();
   const auto is_scalar = [&](std::size_t i) {
@@ -406,6 +410,14 @@ id library_call::read_value(std::size_t i, id holder) {
                            site_.callee->getPrimaryTemplate() == nullptr;
     return access_through(pointer, may_write ? 'u' : 'r');
   }
+  // The element that is made of it may point into it, as after `spans.emplace_back(row)`.
+  const bool is_contiguous = type->isArrayType() || kind == family::array || kind == family::vector;
+  if (holder != none && is_contiguous && operands_[i]->isLValue()) {
+    const id whole = tree_.anchor(place_at(i), steps_);
+    const id first = tree_.address(caller_.element_of(whole, type, caller_.index(0)));
+    steps_.push_back(tree_.assign(tree_.part(holder, tree_.type_of(first)), first));
+    return tree_.load(whole);
+  }
   id read = none;
   if (type->isArrayType() && isa<clang::StringLiteral>(bare(operands_[i]))) {
     read = tree_.opaque(caller_.type_of(type));
@@ -491,22 +503,28 @@ id library_call::construct_value(id target) {
   if (!is_value(kind) && !is_stream(kind)) return none;
   const bool is_copy = count() == 1 && unit_.ast.hasSameUnqualifiedType(type_at(0), result_);
   if (is_copy && !held.copies) return caller_.copy(target, operands_[0]);
-  const bool is_empty = count() == 0 && kind != family::tuple;
+  const bool is_empty = count() == 0 && !has_plain_members(kind);
   if (kind != family::stream && !is_empty && (held.copies || held.constructors)) return none;
   if (!are_values(0, !held.user_classes)) return none;
   if (kind == family::tuple)
     if (const id filled = fill_tuple(target); filled != none) return filled;
+  return fill_value(target);
+}
 
+// From operands that are all plain data.
+id library_call::fill_value(id target) {
+  const family kind = unit_.family_of(result_);
   // valarray(value, n) is the only one that takes its size second.
   const bool is_valarray = result_->getAsRecordDecl()->getName() == "valarray";
   const std::size_t sizing = is_valarray && count() == 2 ? 1 : 0;
-  id size = kind == family::vector && is_empty ? caller_.index(0) : none;
+  id size = kind == family::vector && count() == 0 ? caller_.index(0) : none;
+  const id holder = unit_.contents_of(result_).pointers ? target : none;
   node_list operands;
   for (std::size_t i = 0; i < count(); ++i) {
     const bool is_size = kind == family::vector && i == sizing &&
                          kind_at(i) == type_kind::integer && type_at(i)->isUnsignedIntegerType();
     if (is_size) size = tree_.keep(value_at(i), steps_);
-    if (!is_size) operands.push_back(read_value(i, held.pointers ? target : none));
+    if (!is_size) operands.push_back(read_value(i, holder));
   }
   const id contents = kind == family::stream
                           ? tree_.hidden(stream_state(result_), result_type(), operands)
@@ -514,7 +532,14 @@ id library_call::construct_value(id target) {
   const id made = tree_.assign(target, contents);
   if (size == none) return made;
   const id size_place = tree_.member(target, size_field, caller_.type_of(unit_.ast.getSizeType()));
-  return tree_.sequence({made, tree_.assign(size_place, size)});
+  return tree_.sequence({made, repeat_pointers(target), tree_.assign(size_place, size)});
+}
+
+// `vector(n, x)` gives every element the pointers in x.
+id library_call::repeat_pointers(id vector) {
+  if (count() != 2 || !unit_.contents_of(type_at(1)).pointers || is_null(1)) return none;
+  const auto element = [&](int i) { return caller_.element_of(vector, result_, caller_.index(i)); };
+  return tree_.assign(element(1), tree_.load(element(0)));
 }
 
 // Member by member, where each is given a scalar.

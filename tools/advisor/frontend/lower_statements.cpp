@@ -1,7 +1,7 @@
 // Statements, scopes and the declarations in them.
 
 #include "frontend/lower_function.hpp"
-// Only this file needs it, and it is slow to compile.
+// It is slow to compile, so clang_tree.hpp leaves it out.
 #include <clang/AST/Attr.h>
 
 namespace tally::advisor {
@@ -458,7 +458,7 @@ id function_lowering::break_statement() {
 }
 
 id function_lowering::continue_statement() {
-  const auto target = std::find_if(exits_.rbegin(), exits_.rend(), [](const exit_target& exit) {
+  const auto target = llvm::find_if(llvm::reverse(exits_), [](const exit_target& exit) {
     return !isa<clang::SwitchStmt>(exit.statement);
   });
   if (target == exits_.rend()) return tree.unknown("what `continue` skips", unit.link.nothing());

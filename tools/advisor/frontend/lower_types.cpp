@@ -71,7 +71,7 @@ family unit_lowering::family_of(QualType type) {
   return families_[record] = kind;
 }
 
-family unit_lowering::classify(const clang::RecordDecl& record) {
+family unit_lowering::classify(const clang::RecordDecl& record) const {
   if (record.isLambda()) return family::closure;
   if (!is_system(record)) return family::user;
   if (!is_in_std(record)) return family::other;
@@ -162,6 +162,10 @@ type unit_lowering::describe(QualType canonical) {
 
 void unit_lowering::add_members(QualType type, advisor::type& whole) {
   const family kind = family_of(type);
+  if (type->isArrayType() || kind == family::array || kind == family::vector) {
+    const QualType element = element_type(type);
+    if (contents_of(element).pointers) whole.element_types.push_back(type_of(element));
+  }
   if (type->isArrayType() || kind == family::array) {
     add_member(element_type(type), none, whole);
     return;
@@ -184,7 +188,6 @@ void unit_lowering::add_members(QualType type, advisor::type& whole) {
 }
 
 void unit_lowering::add_member(QualType type, id field_id, advisor::type& whole) {
-  while (type->isArrayType() || family_of(type) == family::array) type = element_type(type);
   const type_kind kind = kind_of(type);
   if (kind == type_kind::aggregate) {
     add_members(type, whole);

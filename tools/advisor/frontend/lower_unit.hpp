@@ -90,7 +90,7 @@ class unit_lowering {
   void lower_scheduled();
   void add_template_loops(const clang::FunctionDecl& pattern, span body);
 
-  family classify(const clang::RecordDecl& record);
+  [[nodiscard]] family classify(const clang::RecordDecl& record) const;
   [[nodiscard]] std::string name_of(clang::QualType type) const;
   type describe(clang::QualType canonical);
   void add_members(clang::QualType type, advisor::type& whole);

@@ -226,6 +226,20 @@ id tree_builder::as_place(id n) {
   return after(steps, copy);
 }
 
+id tree_builder::winner(id n) {
+  const node extreme = nodes_[n];
+  if (extreme.kind != node_kind::binary ||
+      (extreme.op != operation::minimum && extreme.op != operation::maximum))
+    return n;
+  node_list steps;
+  const id first = anchor(as_place(winner(child(n, 0))), steps);
+  const id second = anchor(as_place(winner(child(n, 1))), steps);
+  const id chosen =
+      make(node_kind::select, link_.pointer_to(extreme.type),
+           {opaque(extreme.type, {load(first), load(second)}), address(first), address(second)});
+  return after(steps, pointee(chosen, extreme.type));
+}
+
 id tree_builder::discard(id n) {
   if (!is_place(n)) return n;
   switch (nodes_[n].kind) {

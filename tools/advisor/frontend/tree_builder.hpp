@@ -80,6 +80,8 @@ class tree_builder {
 
   // The object that an lvalue names, even if it was lowered to the value that it holds.
   id as_place(id n);
+  // The operand that std::min or std::max gives a reference to. Any other node is left as it is.
+  id winner(id n);
   // Its effects, with no place left over.
   id discard(id n);
 

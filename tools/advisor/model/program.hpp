@@ -25,6 +25,11 @@ struct type {
   std::int64_t bytes = 0;          // 0 if unknown
   id pointee = none;               // of a pointer
   std::vector<id> pointer_fields;  // of an aggregate, at any depth, but for what containers own
+  std::vector<id> element_types;   // of the arrays and containers in it, if they hold pointers
+
+  [[nodiscard]] bool has_pointers_inside() const {
+    return !pointer_fields.empty() || !element_types.empty();
+  }
 };
 
 enum class storage : std::uint8_t { parameter, local, temporary, global, per_thread };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <ranges>
 #include <sstream>
 
 namespace tally::advisor {
@@ -18,8 +19,8 @@ int shared_last_parts(const fs::path& a, const fs::path& b) {
   const std::vector parts_of_a(a.begin(), a.end());
   const std::vector parts_of_b(b.begin(), b.end());
   const auto first_unlike =
-      std::mismatch(parts_of_a.rbegin(), parts_of_a.rend(), parts_of_b.rbegin(), parts_of_b.rend());
-  return static_cast<int>(first_unlike.first - parts_of_a.rbegin());
+      std::ranges::mismatch(std::views::reverse(parts_of_a), std::views::reverse(parts_of_b));
+  return static_cast<int>(first_unlike.in1 - parts_of_a.rbegin());
 }
 
 bool has_text(const fs::path& path, const std::string& text) {

@@ -1,6 +1,20 @@
 #include "analysis/judging/naming.hpp"
 
 namespace tally::advisor {
+namespace {
+
+void add_member(std::string& name, std::string_view member, bool is_subscripted, bool is_pointer) {
+  if (name == "this") {
+    name.clear();
+  } else if (is_subscripted) {
+    name += "[].";
+  } else {
+    name += is_pointer ? "->" : ".";
+  }
+  name += member;
+}
+
+}  // namespace
 
 id namer::intern(std::string text) {
   const auto [found, is_new] = ids_.try_emplace(text, texts_.count());
@@ -68,9 +82,7 @@ std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) 
     if (step.kind != step_kind::field || step.which == size_field) continue;
     const std::string& member = code.fields[step.which].name;
     if (member.empty()) continue;
-    const char* const dot = is_pointer ? "->" : ".";
-    name = name == "this" ? "" : name + (is_subscripted ? "[]." : dot);
-    name += member;
+    add_member(name, member, is_subscripted, is_pointer);
     is_pointer = is_subscripted = false;
   }
   return name;

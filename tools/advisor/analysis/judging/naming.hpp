@@ -19,7 +19,7 @@ class namer {
   [[nodiscard]] std::string_view variable_in(id name) const;
 
   // The variable or the array that a symbol's value comes from, or nothing.
-  std::string source_of(id symbol, id loop);
+  std::string source_of(id which, id loop);
   // Numbers names from 0 again.
   void forget();
 

@@ -157,9 +157,17 @@ relation aliasing::follow(const pointer& a, const pointer& b) {
                                       b.in->symbols[b.root().which].left)) {
     return through_holders(a, b);
   }
-  if (is_restricted(*a.in, a.array) || is_restricted(*b.in, b.array)) return {};
   const bool a_is_input = a.behind(symbol_kind::input) != none;
   const bool b_is_input = b.behind(symbol_kind::input) != none;
+  // `restrict` allows a pointer that is made from the restricted one, as through an integer.
+  const auto excludes = [](const pointer& p, const pointer& other, bool is_independent) {
+    return is_restricted(*p.in, p.array) &&
+           (is_independent || !p.in->about_root(p.array).has_escaped ||
+            is_restricted(*other.in, other.array));
+  };
+  if (excludes(a, b, b_is_input || is_object(b)) || excludes(b, a, a_is_input || is_object(a))) {
+    return {};
+  }
   if (a_is_input && (b_is_input || is_object(b))) return through_callers(a, b);
   if (b_is_input && is_object(a)) return reversed(through_callers(b, a));
   return only(origins_.between(*a.in, a.in->root_of(a.array), *b.in, b.in->root_of(b.array)));
@@ -197,6 +205,10 @@ relation aliasing::through_callers(const pointer& a, const pointer& b) {
     if (mine == none || theirs == none) continue;
     relation here =
         relate(pointer::to(*c.in, mine), other_input == none ? b : pointer::to(*c.in, theirs));
+    if (origins_.moves_storage(function) &&
+        (c.in->is_on_heap(mine) || (other_input != none && c.in->is_on_heap(theirs)))) {
+      here.level = std::max(here.level, closeness::assumed_apart);
+    }
     if (here.call.file == none)
       here.call = c.in->code->functions[c.in->function].nodes[c.call->node].where;
     all.include(here);

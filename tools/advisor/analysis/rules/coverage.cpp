@@ -16,7 +16,7 @@ bool margins_of(const trace& t, id whole, id part, short_list<std::pair<id, id>>
     const location& p = t.locations[part];
     if (w.kind == step_kind::field && p.kind == w.kind && p.which == w.which) continue;
     const bool is_range = w.kind == step_kind::range;
-    if (p.kind != step_kind::index || !(is_range || w.kind == step_kind::index) ||
+    if (p.kind != step_kind::index || (!is_range && w.kind != step_kind::index) ||
         !t.same_layout(w.type, p.type)) {
       return false;
     }

@@ -36,6 +36,17 @@ bool strays(const trace& t, const location& step, id guard) {
   return unknowns.empty() && (exceeds(index * -1 - 1) || exceeds(index - extent));
 }
 
+// Two pointers to variable-length rows may have one type, and yet rows of different lengths.
+bool have_same_rows(const trace& t, id loop, std::span<const id> a, std::span<const id> b) {
+  for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    const id one = t.locations[a[i]].extent;
+    const id other = t.locations[b[i]].extent;
+    if (one == none || other == none) continue;
+    if (t.subscript(one) != t.subscript(other) || t.varies(t.numbers[one], loop)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool dependence_tester::in_one_structure(id a, id b) const {
@@ -65,8 +76,12 @@ bool dependence_tester::is_ever_written(id location) {
   return found->second;
 }
 
-void dependence_tester::match_steps(std::span<const id> a, std::span<const id> b,
+void dependence_tester::match_steps(id loop, std::span<const id> a, std::span<const id> b,
                                     std::int64_t offset, match& found) const {
+  if (!have_same_rows(t_, loop, a, b)) {
+    found.is_complete = false;
+    return;
+  }
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
     const location& x = t_.locations[a[i]];
     const location& y = t_.locations[b[i]];
@@ -110,7 +125,7 @@ void dependence_tester::match_locations(id loop, id a, id b, match& found) {
     if (rows == closeness::assumed_apart) found.assumes_rows_apart = true;
     match_locations(loop, holder, t_.symbols[y].left, found);
   }
-  match_steps(from(t_.path_of(a), 1), from(t_.path_of(b), 1), 0, found);
+  match_steps(loop, from(t_.path_of(a), 1), from(t_.path_of(b), 1), 0, found);
 }
 
 bool dependence_tester::symbol_follows_iteration(id loop, id which, int depth) const {
@@ -248,7 +263,7 @@ dependence dependence_tester::test(id loop, const access& a, const access& b, st
   match found;
   found.is_lost = first_index(one) == one.size() || first_index(other) == other.size() ||
                   t_.location_varies(one[0], loop) || t_.location_varies(other[0], loop);
-  match_steps(from(one, first_index(one)), from(other, first_index(other)), offset, found);
+  match_steps(loop, from(one, first_index(one)), from(other, first_index(other)), offset, found);
   return decide(loop, a, b, found);
 }
 

@@ -45,13 +45,13 @@ class dependence_tester {
   };
 
   void match_locations(id loop, id a, id b, match& found);
-  void match_steps(std::span<const id> a, std::span<const id> b, std::int64_t offset,
+  void match_steps(id loop, std::span<const id> a, std::span<const id> b, std::int64_t offset,
                    match& found) const;
   dependence decide(id loop, const access& a, const access& b, const match& found);
   [[nodiscard]] dependence solve_for(id loop, const access& a, const access& b,
                                      const match& found) const;
   [[nodiscard]] bool plainly_separates(id loop, const equation& e) const;
-  [[nodiscard]] bool symbol_follows_iteration(id loop, id symbol, int depth) const;
+  [[nodiscard]] bool symbol_follows_iteration(id loop, id which, int depth) const;
   [[nodiscard]] bool is_ever_written(id location);
   bool leaves_its_row(id loop, const access& a, const access& other);
 

@@ -1,5 +1,7 @@
 #include "analysis/rules/iteration_pair.hpp"
 
+#include <ranges>
+
 namespace tally::advisor {
 namespace {
 
@@ -135,7 +137,7 @@ void iteration_pair::assume(side which, id guard) {
 // Of the innermost loop, or null.
 const term* iteration_pair::innermost_counter(const polynomial& p) const {
   const std::span<const term> terms = p.terms();
-  const auto found = std::find_if(terms.rbegin(), terms.rend(), [&](const term& t) {
+  const auto found = std::ranges::find_if(std::views::reverse(terms), [&](const term& t) {
     const symbol_kind kind = t_.symbols[original(t.symbols[0])].kind;
     return degree(t.symbols) == 1 && (kind == symbol_kind::iteration || kind == symbol_kind::sweep);
   });
@@ -172,12 +174,18 @@ void iteration_pair::add_unknown(id which, short_list<id>& unknowns, int depth) 
                           s.kind == symbol_kind::floor_quotient || s.kind == symbol_kind::minimum ||
                           s.kind == symbol_kind::maximum || s.kind == symbol_kind::choice ||
                           s.kind == symbol_kind::wrapped;
-  if (!is_defined || depth > deepest_operand) return unknowns.push_back(which);
+  if (!is_defined || depth > deepest_operand) {
+    unknowns.push_back(which);
+    return;
+  }
   for (const id operand : {s.left, s.right}) {
     if (operand == none) continue;
     const polynomial plain = t_.resolved(operand);
     for (const term& t : plain.terms()) {
-      if (degree(t.symbols) > 1) return unknowns.push_back(which);
+      if (degree(t.symbols) > 1) {
+        unknowns.push_back(which);
+        return;
+      }
       add_unknown(t.symbols[0], unknowns, depth + 1);
     }
   }

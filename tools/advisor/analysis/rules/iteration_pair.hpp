@@ -39,7 +39,7 @@ class iteration_pair {
   formula fact(side which, id condition);
   [[nodiscard]] const term* innermost_counter(const polynomial& p) const;
   [[nodiscard]] bool bounds_show(polynomial at_least_zero) const;
-  void add_unknown(id symbol, short_list<id>& unknowns, int depth) const;
+  void add_unknown(id which, short_list<id>& unknowns, int depth) const;
 
   const trace& t_;
   id loop_;

@@ -18,6 +18,12 @@ id loaded_from(const trace& t, id pointer) {
   return is_unmoved ? t.symbols[load].left : none;
 }
 
+// Whether it is `*p`, which may be a variable or a field, though it is traced as an element.
+bool is_indirect(const trace& t, id place) {
+  return t.depth_of(place) == 1 && is_at_start(t, place) && t.variable_of(place) == none &&
+         t.pointer_behind(place, symbol_kind::allocation) == none;
+}
+
 }  // namespace
 
 id origins::caller::argument(const symbol& input) const {
@@ -53,11 +59,35 @@ origins::key origins::cell_of(const trace& t, id location) {
   return {key_kind::element_cell, step.type, none};
 }
 
+void origins::expose_type(id type) {
+  if (type == none || !exposed_types_.insert(type).second) return;
+  const auto& held = all_.code().types[type];
+  if (held.kind == type_kind::pointer) {
+    cells_[{key_kind::element_cell, type, none}].has_other_stores = true;
+  }
+  for (const id field : held.pointer_fields) {
+    cells_[{key_kind::field_cell, field, none}].has_other_stores = true;
+  }
+  for (const id element : held.element_types) expose_type(element);
+}
+
+void origins::expose_place(const trace& t, id place) {
+  if (t.locations[place].kind == step_kind::part) place = t.locations[place].parent;
+  if (t.type_of(place).kind == type_kind::pointer) {
+    cells_[cell_of(t, place)].has_other_stores = true;
+    has_indirect_stores_ = has_indirect_stores_ || is_indirect(t, place);
+  } else {
+    expose_type(t.locations[place].type);
+  }
+}
+
 void origins::add_stores(const trace& t) {
+  for (const id place : t.exposed_places) expose_place(t, place);
   for (const id copied : t.copied_types) {
     for (const id field : all_.code().types[copied].pointer_fields) {
       cells_[{key_kind::field_cell, field, none}].is_copied = true;
     }
+    for (const id element : all_.code().types[copied].element_types) expose_type(element);
   }
   std::vector<const access*> stores;
   std::map<id, id> filled_from;
@@ -67,6 +97,7 @@ void origins::add_stores(const trace& t) {
     // Its callers' traces say where that store lands.
     if (t.is_out_parameter(a.location) && !callers_[t.function].empty()) continue;
     stores.push_back(&a);
+    has_indirect_stores_ = has_indirect_stores_ || is_indirect(t, a.location);
     const id holder = loaded_from(t, a.stored);
     if (holder != none) filled_from[a.location] = holder;
   }
@@ -74,7 +105,7 @@ void origins::add_stores(const trace& t) {
     cell& target = cells_[cell_of(t, a->location)];
     const auto back = filled_from.find(loaded_from(t, a->stored));
     if (back != filled_from.end() && back->second == a->location) {
-      target.is_swapped = true;
+      target.has_other_stores = true;  // a swap, which makes no second copy
     } else {
       target.stores.push_back({&t, a});
     }
@@ -95,25 +126,34 @@ void origins::origin_set::settle() {
   if (is_too_large) known = decltype(known)();
 }
 
+bool origins::is_pointed_to(const key& which) const {
+  const auto& [kind, name, unused] = which;
+  if (kind == key_kind::variable_cell) return all_.shared().variables[name].is_pointed_to;
+  return kind == key_kind::field_cell && all_.shared().fields[name].is_pointed_to;
+}
+
+void origins::follow(const trace& t, id pointer, origin_set& found,
+                     short_list<source>& next) const {
+  if (pointer == none) return;
+  next.push_back({t.function, t.root_of(pointer), none});
+  // Another container may own that storage by the time that the pointer is used.
+  found.has_unseen = found.has_unseen || (all_.shared().moves_storage && t.is_on_heap(pointer));
+}
+
 void origins::expand_cell(const key& which, origin_set& found, short_list<source>& next) {
   found.known.push_back(which);
   const cell& holder = cells_[which];
   const auto& [kind, name, unused] = which;
   const bool is_private = kind == key_kind::variable_cell &&
-                          !all_.code().variables[name].is_external &&
-                          !all_.shared().variables[name].is_pointed_to;
-  found.has_unseen = holder.stores.empty() || holder.is_swapped ||
+                          !all_.code().variables[name].is_external && !is_pointed_to(which);
+  found.has_unseen = holder.stores.empty() || holder.has_other_stores ||
+                     (has_indirect_stores_ && is_pointed_to(which)) ||
                      (!is_private && !all_.shared().is_whole_program);
-  for (const store& s : holder.stores) {
-    next.push_back({s.in->function, s.in->root_of(s.write->stored), none});
-  }
+  for (const store& s : holder.stores) follow(*s.in, s.write->stored, found, next);
 }
 
 void origins::expand_root(const trace& t, id root, origin_set& found,
                           short_list<source>& next) const {
-  const auto follow = [&](const trace& in, id pointer) {
-    if (pointer != none) next.push_back({in.function, in.root_of(pointer), none});
-  };
   const id which = t.locations[root].which;
   if (t.locations[root].kind == step_kind::variable) {
     found.known.emplace_back(key_kind::variable, which, none);
@@ -131,10 +171,10 @@ void origins::expand_root(const trace& t, id root, origin_set& found,
     }
     case symbol_kind::input:
       found.has_unseen = has_unseen_callers(t.function);
-      for (const caller& c : callers_[t.function]) follow(*c.in, c.argument(s));
+      for (const caller& c : callers_[t.function]) follow(*c.in, c.argument(s), found, next);
       break;
     case symbol_kind::merged:
-      for (const id path : t.notes[which].sources) follow(t, path);
+      for (const id path : t.notes[which].sources) follow(t, path, found, next);
       break;
     case symbol_kind::foreign:
       found.has_unseen = true;
@@ -234,7 +274,8 @@ struct origins::census {
 void origins::count(const trace& t, id pointer, id loop, census& so_far) {
   if (!so_far.seen.emplace(t.function, pointer).second ||
       (loop != none && !t.location_varies(pointer, loop))) {
-    return so_far.at_least(closeness::untraced);
+    so_far.at_least(closeness::untraced);
+    return;
   }
   const bool is_new = t.pointer_behind(pointer, symbol_kind::allocation) != none;
   const bool is_piece = !is_at_start(t, pointer) || t.depth_of(pointer) > 1;
@@ -259,7 +300,7 @@ closeness origins::within_cell(const trace& t, id location) {
   cell& holder = cells_[all.holder];
   if (holder.within) return *holder.within;
   if (holder.is_copied) all.at_least(closeness::untraced);
-  if (holder.stores.empty() || holder.is_swapped || !all_.shared().is_whole_program) {
+  if (holder.stores.empty() || holder.has_other_stores || !all_.shared().is_whole_program) {
     all.at_least(closeness::assumed_apart);
   }
   for (const store& s : holder.stores) {

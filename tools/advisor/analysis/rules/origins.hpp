@@ -34,6 +34,9 @@ class origins {
     return callers_[function];
   }
   [[nodiscard]] bool has_unseen_callers(id function) const;
+  [[nodiscard]] bool moves_storage(id function) const {
+    return all_.of(function)->effects.changed.moves_storage;
+  }
   // Whether a pointer from code out of sight could point into this root.
   [[nodiscard]] bool is_reachable_unseen(const trace& t, id root) const;
 
@@ -81,14 +84,18 @@ class origins {
   };
   struct cell {
     std::vector<store> stores;
-    bool is_copied = false;   // with the aggregate that holds it
-    bool is_swapped = false;  // which moves pointers, and makes no second copy
+    bool is_copied = false;         // with the aggregate that holds it
+    bool has_other_stores = false;  // as a swap or a library makes
     std::optional<closeness> within;
   };
   struct census;
 
   static key cell_of(const trace& t, id location);
   void add_stores(const trace& t);
+  void expose_place(const trace& t, id place);
+  void expose_type(id type);
+  [[nodiscard]] bool is_pointed_to(const key& which) const;
+  void follow(const trace& t, id pointer, origin_set& found, short_list<source>& next) const;
   const origin_set& of(const trace& t, id root);
   id visit(const source& from);
   void close_cycle(id first);
@@ -99,6 +106,8 @@ class origins {
   const traces& all_;
   table<std::vector<caller>> callers_;
   std::map<key, cell> cells_;
+  std::set<id> exposed_types_;
+  bool has_indirect_stores_ = false;  // which may land in any variable or field that is pointed to
   interner<source> sources_;
   table<source_state> states_;
   std::vector<id> open_;

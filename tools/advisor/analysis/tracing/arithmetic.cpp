@@ -157,6 +157,11 @@ id recast(trace& t, id pointer, id element_type) {
   if (element_type == none || t.same_layout(step.type, element_type)) return pointer;
   const type& wanted = t.code->types[element_type];
   if (wanted.kind == type_kind::nothing) return pointer;
+  // From a base class or a first member, back to the whole.
+  for (id at = pointer; t.locations[at].kind == step_kind::field;) {
+    at = t.locations[at].parent;
+    if (t.locations[at].type == element_type) return at;
+  }
   if (step.kind != step_kind::index || step.extent != none) return array_around(t, pointer);
   if (!t.numbers[step.which].is_zero()) {
     const std::int64_t bytes = t.type_of(pointer).bytes;

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "analysis/tracing/covers.hpp"
 #include "analysis/tracing/tracer.hpp"
 
@@ -54,7 +56,7 @@ class tracer::instance {
       }
     }
     id all = caller_.guard_;
-    for (auto next = facts.rbegin(); next != facts.rend(); ++next) all = mine_.both(all, *next);
+    for (const id next : std::views::reverse(facts)) all = mine_.both(all, next);
     return guards_[which] = all;
   }
 
@@ -252,6 +254,23 @@ value tracer::call(id n) {
   return result;
 }
 
+id tracer::stored_by(const access& original, const trace& theirs, instance& mine, id target) {
+  const bool lands_on_pointer = t_.type_of(target).kind == type_kind::pointer;
+  if (theirs.type_of(original.location).kind != type_kind::pointer) {
+    return lands_on_pointer ? none : mine.number(original.stored);
+  }
+  // The callee's own trace shows any other pointer that it stores, if it names the cell as we do.
+  if (lands_on_pointer && theirs.is_out_parameter(original.location)) {
+    return mine.place(original.stored).pointer;
+  }
+  const location& named = theirs.locations[original.location];
+  const location& reached = t_.locations[target];
+  if (original.writes() && (named.kind != reached.kind || named.type != reached.type)) {
+    t_.exposed_places.push_back(target);
+  }
+  return none;
+}
+
 void tracer::apply(id n, const traced_function& callee, instance& mine) {
   const trace& theirs = callee.body;
   const id first = t_.accesses.count();
@@ -263,12 +282,7 @@ void tracer::apply(id n, const traced_function& callee, instance& mine) {
       made.location = place.pointer;
       made.handle = place.handle;
       made.covers = memory_.covers_of(place.pointer);
-      // Only through `*p` does a stored pointer reach a cell that the callee could not name.
-      const bool is_pointer = theirs.type_of(original.location).kind == type_kind::pointer;
-      const bool is_out = is_pointer && theirs.is_out_parameter(original.location);
-      made.stored = is_out ? mine.place(original.stored).pointer : none;
-      if (!is_pointer) made.stored = mine.number(original.stored);
-      if (is_pointer != (t_.type_of(made.location).kind == type_kind::pointer)) made.stored = none;
+      made.stored = stored_by(original, theirs, mine, place.pointer);
     }
     made.guard = mine.guard(original.guard);
     ++made.calls;
@@ -277,6 +291,7 @@ void tracer::apply(id n, const traced_function& callee, instance& mine) {
     t_.accesses.add(made);
   }
   std::vector<std::pair<id, value>> covers;
+  covers.reserve(callee.effects.covers.size());
   for (const cover& c : callee.effects.covers) {
     covers.emplace_back(mine.place(c.location).pointer, mine.translated(c.stored));
   }

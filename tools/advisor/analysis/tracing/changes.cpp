@@ -19,16 +19,19 @@ struct scanner {
       case node_kind::update:
       case node_kind::modify:
         found.moves_storage |= n.moves_storage;
-        return write(f.child(n, 0), steps_along(n));
+        write(f.child(n, 0), steps_along(n));
+        return;
       case node_kind::write_range:
-        return write_through(code.types[f.child(n, 0).type].pointee, true);
+        write_through(code.types[f.child(n, 0).type].pointee, true);
+        return;
       case node_kind::address:
         if (f.child(n, 0).kind == node_kind::variable && is_scalar(f.child(n, 0))) {
           write(f.child(n, 0), false);
         }
         return;
       case node_kind::call:
-        return callees.push_back(static_cast<id>(n.value));
+        callees.push_back(static_cast<id>(n.value));
+        return;
       case node_kind::unknown:
         found.anything = true;
         return;
@@ -52,19 +55,23 @@ struct scanner {
 
   void write(const node& place, bool is_step) {
     const id holder = variable_holding(f, place);
-    if (place.kind == node_kind::sequence)
-      return write(f.child(place, place.child_count - 1), false);
+    if (place.kind == node_kind::sequence) {
+      write(f.child(place, place.child_count - 1), false);
+      return;
+    }
     const bool is_whole = place.kind == node_kind::variable;
     if (holder != none && (is_whole || !is_scalar(place) || place.kind == node_kind::part)) {
       found.variables.push_back(holder);
       if (!is_step) found.reseated.push_back(holder);
     }
     if (is_whole) return;
-    if (place.kind == node_kind::part) return write_through(none, false);
-    if (place.kind == node_kind::member && is_scalar(place)) {
-      return found.fields.push_back(static_cast<id>(place.value));
+    if (place.kind == node_kind::part) {
+      write_through(none, false);
+    } else if (place.kind == node_kind::member && is_scalar(place)) {
+      found.fields.push_back(static_cast<id>(place.value));
+    } else {
+      write_through(place.type, place.kind == node_kind::pointee && !has_subscript(place));
     }
-    write_through(place.type, place.kind == node_kind::pointee && !has_subscript(place));
   }
 
   [[nodiscard]] bool has_subscript(const node& pointee) const {
@@ -102,7 +109,7 @@ struct scanner {
 
 void make_set(short_list<id, 8>& ids) {
   std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
 }
 
 }  // namespace

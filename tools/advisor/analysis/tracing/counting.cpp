@@ -12,7 +12,7 @@ class written_set {
       if (a.writes()) written_.emplace_back(t.root_of(a.location), a.location);
     }
     std::ranges::sort(written_);
-    written_.erase(std::unique(written_.begin(), written_.end()), written_.end());
+    written_.erase(std::ranges::unique(written_).begin(), written_.end());
   }
 
   [[nodiscard]] bool may_touch(id location) const {

@@ -93,7 +93,10 @@ id tracer::record(access_kind kind, const value& place, id n) {
 }
 
 void tracer::record_unknown(id n, id text, id callee, std::span<const value> operands) {
-  for (const value& operand : operands) memory_.escape(operand);
+  for (const value& operand : operands) {
+    memory_.escape(operand);
+    if (operand.pointer != none) t_.exposed_places.push_back(operand.pointer);
+  }
   access& made = t_.accesses[record(access_kind::unknown, {}, n)];
   made.location = text;
   made.stored = callee;
@@ -282,7 +285,7 @@ test tracer::evaluate_test(id n) {
 
 void tracer::note_copy(id source) {
   const node& here = f_.nodes[source];
-  if (here.kind == node_kind::load && !type_of(source).pointer_fields.empty()) {
+  if (here.kind == node_kind::load && type_of(source).has_pointers_inside()) {
     const id holder = variable_holding(f_, f_.child(here, 0));
     if (holder == none || code_.variables[holder].kept != storage::temporary) {
       t_.copied_types.push_back(here.type);
@@ -314,6 +317,10 @@ value tracer::assign(id n, bool is_used) {
   const operation reduces = f_.nodes[n].op;
   if (reduces != operation::plain && is_used) record(access_kind::read, place, child(n, 0));
   note_copy(child(n, 1));
+  if (t_.locations[place.pointer].kind == step_kind::part &&
+      (stored.pointer != none || type_of(child(n, 1)).has_pointers_inside())) {
+    t_.exposed_places.push_back(place.pointer);
+  }
   store(child(n, 0), place, stored, reduces);
   return stored;
 }

@@ -134,7 +134,10 @@ void tracer::carry(loop_state& state, id variable, const value& initial, bool is
   const id root = t_.root_of(variable_place(variable).pointer);
   const type& kept = code_.types[code_.variables[variable].type];
   if (kept.kind == type_kind::floating) return;
-  if (kept.kind == type_kind::aggregate) return memory_.may_write(variable_place(variable).pointer);
+  if (kept.kind == type_kind::aggregate) {
+    memory_.may_write(variable_place(variable).pointer);
+    return;
+  }
   value at_top;
   location step = initial.pointer == none ? location() : t_.locations[initial.pointer];
   if (kept.kind == type_kind::integer || (!is_reseated && step.kind == step_kind::index)) {

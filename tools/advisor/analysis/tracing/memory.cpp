@@ -57,17 +57,10 @@ value memory::anything(id type, symbol_kind pointer_kind) {
   return {none, t_.pointer_of(t_.fresh({pointer_kind}), wanted.pointee)};
 }
 
-bool memory::is_on_heap(id location) const {
-  while (location != none && !t_.locations[location].is_on_heap) {
-    location = t_.locations[location].parent;
-  }
-  return location != none;
-}
-
 value memory::still_valid(const value& held, std::int64_t version, id type) {
   const bool is_integer = t_.code->types[type].kind == type_kind::integer;
   const bool is_lost =
-      is_integer ? held.number == none : version < moved_ && is_on_heap(held.pointer);
+      is_integer ? held.number == none : version < moved_ && t_.is_on_heap(held.pointer);
   return is_lost ? anything(type) : held;
 }
 
@@ -223,7 +216,7 @@ void memory::merge(std::span<const difference> paths, const test& outcome) {
     for (const auto& change : path) roots.push_back(change.first);
   }
   std::ranges::sort(roots);
-  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+  roots.erase(std::ranges::unique(roots).begin(), roots.end());
   for (const id root : roots) {
     short_list<binding> each;
     for (const difference& path : paths) {
@@ -242,12 +235,16 @@ void memory::merge_root(id root, std::span<const binding> each, const test& outc
     merged.version = std::min(merged.version, b.version);
     values.push_back(b.held);
   }
-  if (t_.locations[root].kind != step_kind::variable) return set(root, merged);
+  if (t_.locations[root].kind != step_kind::variable) {
+    set(root, merged);
+    return;
+  }
   const id type = t_.locations[root].type;
   if (merged.version < version_of_variable(root)) {
     for (const value& lost : values) escape(lost);
     unbind(root);
-    return set(root, merged);
+    set(root, merged);
+    return;
   }
   for (std::size_t i = 0; i < each.size(); ++i) {
     if (values[i].pointer != none) values[i] = still_valid(values[i], each[i].version, type);

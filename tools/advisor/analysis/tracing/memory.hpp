@@ -60,7 +60,6 @@ class memory {
   [[nodiscard]] bool is_shared(id variable) const;
   [[nodiscard]] std::int64_t version_of(id location) const;
   [[nodiscard]] std::int64_t version_of_variable(id root) const;
-  [[nodiscard]] bool is_on_heap(id location) const;
   value load(const value& place, id type, std::int64_t version);
   value still_valid(const value& held, std::int64_t version, id type);
   void merge_root(id root, std::span<const binding> each, const test& outcome);

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "analysis/tracing/covers.hpp"
 #include "analysis/tracing/tracer.hpp"
 
@@ -48,31 +50,39 @@ void tracer::run(id n) {
       memory_.may_write(place.pointer);
       if (!here.moves_storage) return;
       memory_.escape(place);
-      return memory_.note_moved_storage();
+      memory_.note_moved_storage();
+      return;
     }
     case node_kind::read_range:
     case node_kind::write_range:
-      return touch_range(n);
+      touch_range(n);
+      return;
     case node_kind::declare:
-      return declare(static_cast<id>(here.value));
+      declare(static_cast<id>(here.value));
+      return;
     case node_kind::select:
     case node_kind::branch:
-      return fork(evaluate_test(child(n, 0)), [&](bool holds) {
+      fork(evaluate_test(child(n, 0)), [&](bool holds) {
         if (holds || here.child_count > 2) run(child(n, holds ? 1 : 2));
       });
+      return;
     case node_kind::loop:
-      return run_loop(n);
+      run_loop(n);
+      return;
     case node_kind::multiway:
-      return run_multiway(n);
+      run_multiway(n);
+      return;
     case node_kind::case_label:
     case node_kind::label:
-      return run_label(n);
+      run_label(n);
+      return;
     case node_kind::leave:
     case node_kind::next:
     case node_kind::give_back:
     case node_kind::stop:
     case node_kind::jump:
-      return run_jump(n);
+      run_jump(n);
+      return;
     default:
       if (here.kind <= node_kind::part) {
         place_of(n);
@@ -162,8 +172,8 @@ void tracer::run_jump(id n) {
     jumps_.push_back(n);
   } else {
     const bool leaves = here.kind == node_kind::leave;
-    const auto target = std::find_if(targets_.rbegin(), targets_.rend(),
-                                     [&](const jump_target& t) { return leaves || t.is_loop; });
+    const auto target = std::ranges::find_if(
+        std::views::reverse(targets_), [&](const jump_target& t) { return leaves || t.is_loop; });
     if (target == targets_.rend()) return;
     if (leaves && target->is_loop) t_.loops[loop_].exit = n;
     (leaves ? target->leaving : target->continuing).push_back(memory_.since(target->start));

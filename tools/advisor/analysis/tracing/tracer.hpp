@@ -46,6 +46,7 @@ class tracer {
   // calls.cpp
   class instance;
   value call(id n);
+  id stored_by(const access& original, const trace& theirs, instance& mine, id target);
   void apply(id n, const traced_function& callee, instance& mine);
   changes changes_of(std::span<const node> nodes);
 
