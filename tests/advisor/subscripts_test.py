@@ -148,6 +148,11 @@ void flattened_elimination(double *a, int n) {
     for (int i = k + 1; i < n; i++)  // yes a:forall
       for (int j = k + 1; j < n; j++) a[i * n + j] -= a[i * n + k] * a[k * n + j];  // yes a:forall
 }
+void collapsed(double *a, int n, int m) {
+  for (int k = 0; k < n * m; k++) a[k / m * m + k % m] = k;  // yes a:forall
+  for (int k = 0; k < n * m; k++) a[k / m * n + k % m] = k;  // not-yes
+  for (int k = 0; k < n * m; k++) a[k / m * m + k % n] = k;  // not-yes
+}
 void flattened_cube(double *a, long nx, long ny, long nz) {
   for (long i = 0; i < nx; i++)  // yes
     for (long j = 0; j < ny; j++)  // yes

@@ -57,6 +57,21 @@ std::optional<polynomial> by_constant(trace& t, operation op, id left, std::int6
   return std::nullopt;
 }
 
+// `k / n * n + k % n` is k, which a collapsed loop nest relies on.
+polynomial with_division_undone(trace& t, const polynomial& sum) {
+  for (const term& each : sum.terms()) {
+    const symbol rest = t.symbols[each.symbols[0]];
+    if (rest.kind != symbol_kind::remainder || degree(each.symbols) > 1) continue;
+    const polynomial quotient = unknown_function(t, operation::divide, rest.left, rest.right);
+    const polynomial nothing =
+        t.numbers[rest.left] - quotient * t.numbers[rest.right] - polynomial::of(each.symbols[0]);
+    polynomial plain = sum.plus(nothing, each.coefficient);
+    const id divided = quotient.terms()[0].symbols[0];
+    if (plain.is_valid() && !plain.any_symbol([&](id s) { return s == divided; })) return plain;
+  }
+  return sum;
+}
+
 id extreme(trace& t, operation op, id left, id right) {
   const bool is_minimum = op == operation::minimum;
   if (const auto gap = t.numbers[left].distance_from(t.numbers[right])) {
@@ -71,7 +86,7 @@ id extreme(trace& t, operation op, id left, id right) {
 id calculate(trace& t, operation op, id left, id right) {
   const polynomial& a = t.numbers[left];
   const polynomial& b = t.numbers[right];
-  if (op == operation::add) return t.number(a + b);
+  if (op == operation::add) return t.number(with_division_undone(t, a + b));
   if (op == operation::subtract) return t.number(a - b);
   if (op == operation::multiply) return t.number(a * b);
   if (op == operation::minimum || op == operation::maximum) return extreme(t, op, left, right);
