@@ -294,6 +294,60 @@ int main(int argc, char**) {
 }
 """)
 
+    def test_memory_allocated_into_a_member_keeps_its_name(self):
+        self.check_c("""
+#include <stdlib.h>
+struct histogram { int *count; };
+void member(struct histogram *h, int n, const int *key) {
+  h->count = calloc(256, sizeof(int));
+  for (int i = 0; i < n; i++) h->count[key[i]]++;  // yes h->count:sparse(+)
+  for (int i = 1; i < 256; i++) h->count[i] += h->count[i - 1];  // no h->count:recurrence
+}
+int local(int n, const int *key) {
+  struct histogram h;
+  h.count = malloc(n * sizeof(int));
+  for (int i = 0; i < n; i++) h.count[i] = key[i];  // yes h.count:forall
+  return h.count[0];
+}
+void out(int **result, int n, const int *key) {
+  *result = calloc(256, sizeof(int));
+  for (int i = 0; i < n; i++) (*result)[key[i]]++;  // yes result:sparse(+)
+}
+""")
+
+    def test_links_may_be_shared(self):
+        self.check_c("""
+struct node { double f; int depth; struct node *parent; };
+struct spring { struct node *a; double w; };
+void f(struct spring *s, struct node *t, struct node **each, int n) {
+  for (int i = 0; i < n; i++) s[i].a->f += s[i].w;  // yes s[].a->f:sparse(+)
+  for (int i = 0; i < n; i++) s[i].a->f = i;  // unknown
+  for (int i = 1; i < n; i++) t[i].depth = t[i].parent->depth + 1;  // unknown
+  for (int i = 0; i < n; i++) each[i]->f = i;  // yes assumes=pointers,differ
+}
+""")
+
+    def test_a_flat_pointer_walks_across_rows(self):
+        self.check_c("""
+static double g[100][100];
+static void add_all(double *d, const double *s, int n) {
+  for (int k = 0; k < n; k++) d[k] += s[k];  // not-yes
+}
+static void add_row(double *d, const double *s, int n) {
+  for (int k = 0; k < n; k++) d[k] += s[k];  // yes
+}
+void f(int n) {
+  double *p = &g[0][0], *second = &g[1][0];
+  for (int i = 1; i < n; i++)  // not-yes
+    for (int j = 0; j < 100; j++) p[i * 100 + j] = g[i - 1][j];  // not-no
+  for (int k = 0; k < n * 100; k++) second[k] = p[k];  // not-yes
+  for (int k = 0; k < n; k++) second[k] = p[k];  // yes
+  for (int k = 0; k < n * 100; k++) p[k] = 0;  // yes
+  add_all(second, p, 99 * 100);
+  add_row(second, p, 100);
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

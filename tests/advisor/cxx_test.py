@@ -214,6 +214,64 @@ double instantiate(double* a, const int* k, int n) {
 }
 """)
 
+    def test_objects_that_own_their_bins(self):
+        self.check_cxx("""
+#include <memory>
+#include <vector>
+struct owner {
+  std::unique_ptr<int[]> bins;
+  owner(const int* key, int n) {
+    bins = std::make_unique<int[]>(256);
+    for (int i = 0; i < n; i++) bins[key[i]]++;  // yes bins:sparse(+)
+  }
+};
+struct heir : std::vector<int> {
+  void count(const int* key, int n) {
+    for (int i = 0; i < n; i++) (*this)[key[i]]++;  // yes *this:sparse(+)
+  }
+};
+""")
+
+    def test_a_vector_that_each_iteration_resets(self):
+        self.check_cxx("""
+#include <algorithm>
+#include <vector>
+void f(double* out, int m, int n) {
+  std::vector<double> t(n), u, v, w;
+  for (int i = 0; i < m; i++) {  // not-no
+    std::fill(t.begin(), t.end(), 0.0);
+    t[0] += i;
+    out[i] = t[0];
+  }
+  for (int i = 0; i < m; i++) {  // yes u:private
+    u.assign(n, i);
+    out[i] = u[0];
+  }
+  for (int i = 0; i < m; i++) {  // yes v:private
+    v.clear();
+    v.push_back(i);
+    out[i] = v.back();
+  }
+  for (int i = 0; i < m; i++) {  // no w:recurrence
+    if (i % 2) w.clear();
+    w.push_back(i);
+    out[i] = w[0];
+  }
+}
+""")
+
+    def test_at_can_end_a_loop_whose_exception_is_caught(self):
+        self.check_cxx("""
+#include <vector>
+void f(double* a, int n, const std::vector<double> b) {
+  for (int i = 0; i < n; i++) a[i] = b.at(i);  // yes
+  try {
+    for (int i = 0; i < n; i++) a[i] = b.at(i);  // no because=early_exit
+  } catch (...) {
+  }
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

@@ -308,6 +308,102 @@ void device_register(volatile int *port, int *restrict a, int n) {
 }
 """)
 
+    def test_scratch_that_a_recurrence_fills(self):
+        self.check_c("""
+static void solve(int n, const double *a, double *d, double *c) {
+  c[0] = a[0];
+  for (int i = 1; i < n; i++) c[i] = a[i] / (2 - c[i - 1]);  // no
+  for (int i = n - 2; i >= 0; i--) d[i] -= c[i] * d[i + 1];  // no
+}
+void columns(int m, const double (*a)[64], double (*restrict d)[64]) {
+  double c[64];
+  for (int k = 0; k < m; k++) solve(64, a[k], d[k], c);  // yes c:private d:forall
+}
+double scans(int n) {
+  double x[100], s = 0;
+  for (int r = 0; r < n; r++) {  // yes x:private s:scalar(+)
+    x[0] = r;
+    for (int i = 1; i < 100; i++) x[i] = x[i - 1] + 1;  // no
+    s += x[99];
+  }
+  for (int r = 0; r < n; r++) {  // yes x:private
+    x[99] = x[98] = r;
+    for (int i = 97; i >= 0; i--) x[i] = x[i + 1] + x[i + 2];  // no
+    s += x[0];
+  }
+  for (int r = 0; r < n; r++) {  // yes x:private
+    for (int i = 0; i < 100; i++) x[i] = i > 0 ? x[i - 1] + 1 : r;  // no
+    s += x[99];
+  }
+  return s;
+}
+double start_is_left_over(int n, const double *a) {
+  double x[100] = {0}, s = 0;
+  for (int r = 0; r < n; r++) {  // no x:recurrence
+    x[1] = r;
+    for (int i = 2; i < 100; i++) x[i] = x[i - 2] + 1;  // no
+    s += x[0] = x[98];
+  }
+  for (int r = 0; r < n; r++) {  // not-yes x:recurrence
+    x[0] = r;
+    for (int i = 1; i < 100; i++) {  // no
+      if (a[i] > r) x[i] = x[i - 1] + 1;
+    }
+  }
+  for (int r = 0; r < n; r++) {  // no x:recurrence
+    x[0] = r;
+    for (int i = 0; i < 99; i++) x[i] = x[i + 1] + 1;  // no
+  }
+  for (int r = 0; r < n; r++) {  // no x:recurrence
+    x[0] = r;
+    for (int i = 2; i < 100; i += 2) x[i] = x[i - 1] + 1;  // yes
+    x[5] = x[6];
+  }
+  return s;
+}
+""")
+
+    def test_tests_that_may_agree_are_no_sure_conflict(self):
+        self.check_c("""
+static int root(double x, double *out) {
+  if (x < 0) return 0;
+  *out = x / 2;
+  return 1;
+}
+void f(int n, double *a, int flag) {
+  double t = 0, u = 0, v = 0;
+  for (int i = 0; i < n; i++) {  // not-no
+    if (flag) t = a[i];
+    a[i] = 1;
+    if (flag) a[i] += t;
+  }
+  for (int i = 0; i < n; i++) {  // unknown needs=u
+    if (root(a[i], &u)) a[i] = u;
+  }
+  for (int i = 0; i < n; i++) {  // no v:recurrence
+    if (a[i] > 0) v = a[i];
+    a[i] = v;
+  }
+}
+""")
+
+    def test_the_counter_is_not_blamed_for_a_bound_or_a_label(self):
+        self.check_c("""
+void f(int n, double *a, char *s) {
+  for (int i = 0; i * i < n; i++) a[i] = 0;  // unknown because=unknown_count i:private
+  for (int i = 0; s[i]; i++) a[i] = 0;  // unknown because=unknown_count i:private
+  for (int i = 0; i < n; i++) {  // unknown needs=label
+    if (a[i] < 0) goto next;
+    a[i] = 1;
+  next:;
+  }
+}
+void once(double *a) {
+  int repeats = 1;
+  for (int r = 0; r < repeats; r++) a[0] = a[0] * a[1] + 1;  // yes assumes=single
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

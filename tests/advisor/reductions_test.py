@@ -219,6 +219,29 @@ void lookalikes(double *restrict h, int *restrict bin, double *restrict w, int n
 }
 """)
 
+    def test_skipped_stores_and_signs(self):
+        self.check_c("""
+double f(int n, const double *x) {
+  double high = 0, low = 0, sign = 1, s = 0;
+  for (int i = 0; i < n; i++) {  // yes high:scalar(max)
+    if (x[i] < high) continue;
+    high = x[i];
+  }
+  for (int i = 0; i < n; i++) {  // yes low:scalar(min)
+    if (x[i] >= low) continue;
+    low = x[i];
+  }
+  for (int i = 0; i < n; i++) {  // no high:recurrence
+    if (x[i] < high) continue;
+    high = x[i];
+    s += 1;
+  }
+  for (int i = 0; i < n; i++) if (x[i] < 0) sign = -sign;  // yes sign:scalar(*)
+  for (int i = 0; i < n; i++) s = -s + x[i];  // no s:recurrence
+  return high + low + sign + s;
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

@@ -27,6 +27,7 @@ add_library(
   analysis/rules/iteration_pair.cpp
   analysis/rules/liveness.cpp
   analysis/rules/origins.cpp
+  analysis/rules/rows.cpp
   analysis/sharing.cpp
   analysis/trace.cpp
   analysis/tracing/arithmetic.cpp

@@ -138,6 +138,9 @@ class rewriter {
       case node_kind::branch:
         rewrite_branch(n);
         return;
+      case node_kind::loop:
+        rewrite_skipped_store(bare(child(n, 3)));
+        return;
       case node_kind::call:
         rewrite_call(n);
         return;
@@ -174,12 +177,27 @@ class rewriter {
     }
   }
 
-  bool store_extreme(id store, id test) {
+  // At the end of a loop's body, `if (x < m) continue; m = x;` is `m = max(m, x)`.
+  void rewrite_skipped_store(id body) {
+    const id count = f_.nodes[body].child_count;
+    if (!is(body, node_kind::sequence) || count < 2) return;
+    const id skip = bare(child(body, count - 2));
+    const id store = bare(child(body, count - 1));
+    if (is(skip, node_kind::branch) && f_.nodes[skip].child_count == 2 &&
+        is(bare(child(skip, 1)), node_kind::next) && is(store, node_kind::assign) &&
+        store_extreme(store, child(skip, 0), false)) {
+      become(skip, node_kind::sequence, operation::plain, {});
+    }
+  }
+
+  // For a store that runs when the test has that outcome.
+  bool store_extreme(id store, id test, bool outcome = true) {
     const id place = child(store, 0);
     const id candidate = child(store, 1);
     const operation op = extreme(test, candidate, [&](id old) { return is_load_of(old, place); });
     if (op == operation::plain) return false;
-    f_.nodes[test].op = op;
+    f_.nodes[test].op =
+        (op == operation::minimum) == outcome ? operation::minimum : operation::maximum;
     f_.nodes[test].type = f_.nodes[candidate].type;
     become(store, node_kind::assign, operation::plain, {place, test});
     mark_accumulation(store, none);
@@ -319,10 +337,16 @@ class rewriter {
     return given.bytes == kept.bytes && given.is_unsigned == kept.is_unsigned;
   }
 
+  [[nodiscard]] bool is_zero(id n) const {
+    return (is(n, node_kind::integer) || is(n, node_kind::pure)) && f_.nodes[n].value == 0 &&
+           f_.nodes[n].child_count == 0;
+  }
+
   [[nodiscard]] id without_test(id n) const {
-    const bool is_test = is(n, operation::not_equal) && is(child(n, 1), node_kind::integer) &&
-                         f_.nodes[child(n, 1)].value == 0;
-    return is_test ? child(n, 0) : n;
+    return is(n, operation::not_equal) && is(child(n, 1), node_kind::integer) &&
+                   is_zero(child(n, 1))
+               ? child(n, 0)
+               : n;
   }
 
   // Whether `n` is the place's own value, combined with others by one operator.
@@ -341,9 +365,11 @@ class rewriter {
     }
     if (!is(n, node_kind::binary)) return false;
     const node& here = f_.nodes[n];
-    const operation op = reduction_by(here.op, code_.types[here.type]);
+    const bool negates = here.op == operation::subtract && is_zero(child(n, 0));
+    const operation op =
+        reduction_by(negates ? operation::multiply : here.op, code_.types[here.type]);
     if (op == operation::plain || (found.op != operation::plain && found.op != op)) return false;
-    for (id side = 0; side < (op == here.op ? 2 : 1); ++side) {
+    for (id side = 0; side < (op == here.op || negates ? 2 : 1); ++side) {
       accumulation attempt = found;
       attempt.op = op;
       if (accumulates(is_logical(op) ? without_test(child(n, side)) : child(n, side), attempt)) {

@@ -129,6 +129,12 @@ bool trace::is_out_parameter(id location) const {
          numbers[locations[location].which].is_zero();
 }
 
+bool trace::is_in_lone_object(id location) const {
+  const location_path path = path_of(location);
+  return path.size() > 2 && locations[path[1]].kind == step_kind::index &&
+         numbers[locations[path[1]].which].is_zero() && locations[path[2]].kind == step_kind::field;
+}
+
 bool trace::may_touch(id a, id b) const {
   if (root_of(a) != root_of(b)) return false;
   if (a == b) return true;
@@ -151,6 +157,13 @@ bool trace::same_layout(id type_a, id type_b) const {
   const type& a = code->types[type_a];
   const type& b = code->types[type_b];
   return a.kind == b.kind && a.kind != type_kind::aggregate && a.bytes == b.bytes;
+}
+
+bool trace::has_unknown(const polynomial& p) const {
+  return p.any_symbol([&](id symbol) {
+    const symbol_kind kind = symbols[symbol].kind;
+    return kind == symbol_kind::input || kind == symbol_kind::load || kind == symbol_kind::opaque;
+  });
 }
 
 bool trace::varies(const polynomial& p, id loop) const {

@@ -106,12 +106,13 @@ struct value {
   bool operator==(const value&) const = default;
 };
 
-// A variable that held a pointer on its way to an access. Reports name memory by these.
+// What held a pointer on its way to an access. Reports name memory by these.
 struct handle {
-  id variable = none;
-  id since = none;  // the access that stored it
-  id depth = 0;     // of the location that it pointed to
+  id holder = none;  // a location
+  id since = none;   // the access that stored it
+  id depth = 0;      // of the location that it pointed to
   id previous = none;
+  id reached_by = none;  // the handle of a holder that is no variable
 };
 
 // Memory that was written on every path to some point. They form lists, newest first.
@@ -129,7 +130,8 @@ struct access {
   access_kind kind = access_kind::read;
   operation op = operation::plain;  // of an update that could be a reduction
   std::uint8_t calls = 0;           // that lead to it, up to a limit
-  bool is_covered = false;          // the callee wrote it before it read it
+  bool is_covered : 1 = false;      // the callee wrote it before it read it
+  bool is_conditional : 1 = false;  // some test in its loop or in the callee leads to it
   id location = none;               // for `unknown`, the text that says what must be known
   id guard = none;
   id handle = none;
@@ -169,6 +171,11 @@ struct traced_loop {
   id label = none;                             // a node
   std::vector<id> stepped;                     // the other roots that change by a fixed step
   std::vector<std::pair<id, id>> last_covers;  // by root, at the end of an iteration
+
+  [[nodiscard]] id last_covers_of(id root) const {
+    const auto found = std::ranges::lower_bound(last_covers, std::pair(root, none));
+    return found != last_covers.end() && found->first == root ? found->second : none;
+  }
 };
 
 struct root_notes {
@@ -183,6 +190,8 @@ struct call_site {
   id node = none;
   id loop = none;
   short_list<id> pointers;  // for each argument, a location or none
+  id first_access = 0;      // of those that the callee makes
+  id end_access = 0;
 };
 
 using location_path = short_list<id, 6>;
@@ -248,10 +257,15 @@ class trace {
   [[nodiscard]] bool is_on_heap(id location) const;
   // Whether it is `*p`, for a parameter p.
   [[nodiscard]] bool is_out_parameter(id location) const;
+  // Whether it is reached as `p->x` is, and not as `p[i].x`.
+  [[nodiscard]] bool is_in_lone_object(id location) const;
   // False only if their roots or their fields differ.
   [[nodiscard]] bool may_touch(id a, id b) const;
   // Whether an index means the same in arrays of these two types.
   [[nodiscard]] bool same_layout(id type_a, id type_b) const;
+
+  // Whether it depends on a value that the code does not decide.
+  [[nodiscard]] bool has_unknown(const polynomial& p) const;
 
   // Any loop is inside `none`, which stands for the whole function.
   [[nodiscard]] bool is_inside(id inner, id outer) const {

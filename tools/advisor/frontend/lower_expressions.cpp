@@ -388,7 +388,7 @@ id function_lowering::guarded(QualType type, id access) {
   return tree.sequence(
       {type->isAtomicType()
            ? tree.unknown("whether the order of its atomic operations matters", nothing)
-           : tree.hidden("volatile memory", nothing),
+           : tree.hidden("the state behind volatile memory", nothing),
        access});
 }
 

@@ -49,6 +49,9 @@ class function_lowering {
   id ordered_value(const clang::Expr* e);
 
   [[nodiscard]] bool is_library(const clang::FunctionDecl& callee) const;
+  // There a library's exception is a way out that the program means to take.
+  [[nodiscard]] bool is_in_try() const { return is_in_try_; }
+  id perhaps(id body);
   id unknown_call(const call_site& site, std::string_view question, id target = none);
 
   id type_of(clang::QualType type) { return unit.type_of(type); }
@@ -179,7 +182,8 @@ class function_lowering {
   bool is_generated_ = false;   // the compiler wrote this function
   bool keeps_span_ = false;     // the code is written elsewhere, as a default argument is
   bool only_pointers_ = false;  // in the constant initializer of a global
-  id braced_object_ = none;     // `this` for the default member initializers of an aggregate
+  bool is_in_try_ = false;
+  id braced_object_ = none;  // `this` for the default member initializers of an aggregate
   std::vector<cleanup> cleanups_, temporaries_;
   std::vector<exit_target> exits_;
   llvm::DenseMap<const void*, id> labels_;

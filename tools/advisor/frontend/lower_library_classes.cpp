@@ -90,6 +90,9 @@ bool library_call::is_plain_assignment(const clang::CXXMethodDecl& own) {
 id library_call::method() {
   const family kind = family_at(0);
   if (name_ == "swap") return swap();
+  if (name_ == "at" && caller_.is_in_try()) {
+    steps_.push_back(caller_.perhaps(tree_.statement(node_kind::stop, {})));
+  }
   if (is_stream(kind)) return stream();
   if (kind == family::bit) return bit_method();
   const auto* own = dyn_cast<clang::CXXMethodDecl>(site_.callee);
@@ -465,7 +468,11 @@ id library_call::value_method() {
   node_list operands;
   for (std::size_t i = 1; i < count(); ++i)
     operands.push_back(read_value(i, held.pointers && !reads ? whole : none));
-  operands.push_back(reads ? tree_.load(whole) : tree_.modify(whole));
+  if (name_ == "clear" || (name_ == "assign" && !held.pointers)) {
+    operands.push_back(tree_.assign(whole, tree_.opaque(tree_.type_of(whole))));
+  } else {
+    operands.push_back(reads ? tree_.load(whole) : tree_.modify(whole));
+  }
   return value_result(whole, operands);
 }
 

@@ -500,12 +500,15 @@ id function_lowering::goto_statement(const clang::GotoStmt& s) {
   return tree.after(steps, tree.statement(node_kind::jump, {}, label_of(s.getLabel())));
 }
 
+id function_lowering::perhaps(id body) {
+  return tree.statement(node_kind::branch, {tree.opaque(type_of(unit.ast.BoolTy)), body});
+}
+
 // The block is conditional too, or its handlers would be dead code where it ends in a return.
 id function_lowering::try_statement(const clang::CXXTryStmt& s) {
-  const auto perhaps = [&](id body) {
-    return tree.statement(node_kind::branch, {tree.opaque(type_of(unit.ast.BoolTy)), body});
-  };
+  const bool was_in_try = std::exchange(is_in_try_, true);
   node_list steps{perhaps(statement(s.getTryBlock()))};
+  is_in_try_ = was_in_try;
   for (unsigned i = 0; i < s.getNumHandlers(); ++i) {
     node_list handler;
     if (const clang::VarDecl* caught = s.getHandler(i)->getExceptionDecl()) {

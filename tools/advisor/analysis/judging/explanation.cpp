@@ -123,8 +123,9 @@ reason explainer::overlap(const access& write, const access& other, const span& 
   reason r{obstacle::possible_dependence,
            {where(write.node),
             fmt::format("{} and {} may be the same memory: tally needs to know that they do not "
-                        "overlap, which `restrict` would say",
-                        name_of(write), name_of(other))},
+                        "overlap{}",
+                        name_of(write), name_of(other),
+                        call.file == none ? ", which `restrict` would say" : "")},
            {}};
   point_at(r, write, "one iteration");
   point_at(r, other, "another iteration");
@@ -229,13 +230,18 @@ reason explainer::unknown_count() const {
 std::string explainer::apart(const std::vector<id>& names, id written) const {
   std::vector<std::string> others;
   others.reserve(names.size());
-  for (const id name : names) others.push_back(quote_name(name));
+  for (const id name : names) {
+    others.push_back(name == written ? "the pointer to it" : quote_name(name));
+  }
   if (others.size() == 1)
     return fmt::format("{} and {} do not overlap", quote_name(written), others[0]);
   return fmt::format("{} does not overlap {}", quote_name(written), listed(others, "or"));
 }
 
-std::string explainer::rows_apart(id name) const {
+std::string explainer::rows_apart(id name, id location) const {
+  if (t_.is_in_lone_object(location)) {
+    return fmt::format("the pointers that lead to {} all differ", quote_name(name));
+  }
   return fmt::format("the rows of {} do not overlap each other", quote_name(name));
 }
 

@@ -29,7 +29,9 @@ class explainer {
   [[nodiscard]] reason unknown_count() const;
 
   [[nodiscard]] std::string apart(const std::vector<id>& names, id written) const;
-  [[nodiscard]] std::string rows_apart(id name) const;
+  [[nodiscard]] std::string rows_apart(id name, id location) const;
+  static constexpr std::string_view one_iteration =
+      "the loop keeps its single iteration, which is all that its bounds allow";
 
  private:
   [[nodiscard]] span where(id node) const;

@@ -28,8 +28,21 @@ std::string_view spelling(operation op) {
   }
 }
 
+// As `i` does in a loop to `i * i < n`, where the bound is what stands in the way.
+bool counts_to_unknown_bound(const loop_case& c, const group& g) {
+  if (c.shape.count != trip_count::unknown ||
+      std::ranges::find(c.shape.stepped, g.root) == c.shape.stepped.end()) {
+    return false;
+  }
+  const function& f = c.t.code->functions[c.t.function];
+  const std::span<const id> parts = f.children_of(f.nodes[c.shape.node]);
+  return std::ranges::any_of(g.accesses, [&](id i) {
+    return c.t.accesses[i].node > parts[0] && c.t.accesses[i].node <= parts[1];
+  });
+}
+
 void classify(loop_case& c, group& g) {
-  const bool is_counter = g.root == c.shape.counter;
+  const bool is_counter = g.root == c.shape.counter || counts_to_unknown_bound(c, g);
   if (is_counter || c.t.is_born_in(g.root, c.loop)) {
     g.use = pattern::private_copy;
     g.used_after = is_counter && c.rules.later.after(c.loop, g.root) == later_use::seen;
@@ -46,8 +59,13 @@ void classify(loop_case& c, group& g) {
 }
 
 void add_variable(const loop_case& c, const group& g, loop_advice& found) {
-  const std::string& name = c.rules.names.text(g.name);
-  if (name.empty() || name == "this") return;
+  std::string name = c.rules.names.text(g.name);
+  if (name.empty() || name == "this") {
+    // Memory that needs care in parallel is listed even so.
+    const bool is_own = c.t.variable_of(g.root) != none || c.t.is_born_in(g.root, c.loop);
+    if (g.first_write == none || is_own) return;
+    name = name.empty() ? "(unnamed)" : "*this";
+  }
   if (g.obstacle) {
     found.variables.push_back({name, pattern::recurrence, "", g.has_conflict(), false, {}});
   } else {
@@ -56,12 +74,17 @@ void add_variable(const loop_case& c, const group& g, loop_advice& found) {
 }
 
 void add_assumptions(const loop_case& c, group& g, loop_advice& found) {
-  if (g.assumes_rows_apart) found.assumptions.push_back(c.words.rows_apart(g.name));
+  if (g.assumes_rows_apart)
+    found.assumptions.push_back(c.words.rows_apart(g.name, c.location_of(g.first_write)));
   std::vector<id>& others = g.assumed_apart;
   std::ranges::sort(others, {},
                     [&](id name) -> std::string_view { return c.rules.names.text(name); });
   others.erase(std::ranges::unique(others).begin(), others.end());
   if (!others.empty()) found.assumptions.push_back(c.words.apart(others, g.name));
+}
+
+bool has_one_iteration(const loop_case& c) {
+  return c.shape.last_iteration != none && c.t.numbers[c.shape.last_iteration].is_zero();
 }
 
 }  // namespace
@@ -74,8 +97,11 @@ loop_advice judge(function_rules& rules, id loop) {
   }
   loop_advice found;
   found.reasons = check_control(c);
+  if (has_one_iteration(c)) found.assumptions.emplace_back(explainer::one_iteration);
   found.variables.reserve(c.groups.size());
   for (group& g : c.groups) {
+    // Past a label, the trace does not know what an iteration has set.
+    if (g.has_conflict() && c.shape.label != none) g.obstacle = c.words.label();
     add_variable(c, g, found);
     add_assumptions(c, g, found);
     if (g.obstacle) found.reasons.push_back(std::move(*g.obstacle));

@@ -58,7 +58,7 @@ std::vector<reason> check_control(const loop_case& c);
 id exposed_read(loop_case& c, const group& g);
 // If each iteration could have its own copy, gives the group that pattern.
 bool make_private(loop_case& c, group& g);
-// Makes a conflict a doubt, if the array may be scratch that could be private.
+// Makes a conflict a doubt, if the variable may be scratch that could be private.
 void doubt_scratch(loop_case& c, group& g);
 
 // reductions.cpp: if one fixed place is only accumulated into, gives the group that pattern.

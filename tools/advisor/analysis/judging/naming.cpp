@@ -29,16 +29,16 @@ void namer::forget() {
 }
 
 // The newest that held the pointer before the loop, apart from its counter. Failing that, if the
-// root has no name of its own, the oldest.
+// root has no name of its own, the oldest variable.
 id namer::named_handle(id handle, id loop, id location) const {
   id oldest = none;
   const traced_loop& l = t_.loops[loop];
-  const id counter = l.counter == none ? none : t_.variable_of(l.counter);
   for (; handle != none; handle = t_.handles[handle].previous) {
     const auto& h = t_.handles[handle];
-    if (t_.code->variables[h.variable].name.empty()) continue;
-    if (h.since < l.first_access && h.variable != counter) return handle;
-    oldest = handle;
+    const id variable = t_.variable_of(h.holder);
+    if (variable != none && t_.code->variables[variable].name.empty()) continue;
+    if (h.since < l.first_access && h.holder != l.counter) return handle;
+    if (t_.depth_of(h.holder) == 0) oldest = handle;
   }
   const bool has_name = t_.variable_of(location) != none || t_.is_copy_of_argument(location) ||
                         t_.pointer_behind(location, symbol_kind::load) != none;
@@ -55,10 +55,11 @@ std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) 
   bool is_pointer = root.kind == step_kind::pointee;
   is_subscripted = false;
   if (through != none) {
-    const variable& holder = code.variables[t_.handles[through].variable];
-    name = holder.name;
-    depth = t_.handles[through].depth - (holder.is_reference ? 0 : 1);
-    is_pointer = !holder.is_reference;
+    const auto& h = t_.handles[through];
+    name = spell(h.holder, h.reached_by, loop, is_subscripted);
+    is_pointer =
+        t_.depth_of(h.holder) > 0 || !code.variables[t_.variable_of(h.holder)].is_reference;
+    depth = h.depth - (is_pointer ? 1 : 0);
   } else if (root.kind == step_kind::variable) {
     name = code.variables[root.which].name;
   } else if (const id load = t_.pointer_behind(location, symbol_kind::load); load != none) {
@@ -92,11 +93,12 @@ id namer::name_of(id location, id handle, id loop) {
   bool is_subscripted = false;
   const id through = named_handle(handle, loop, location);
   // These names can differ from loop to loop.
-  if (t_.depth_of(location) > 1 || t_.pointer_behind(location, symbol_kind::load) != none) {
+  if (t_.depth_of(location) > 1 || t_.pointer_behind(location, symbol_kind::load) != none ||
+      (through != none && t_.depth_of(t_.handles[through].holder) > 0)) {
     return intern(spell(location, handle, loop, is_subscripted));
   }
   if (through != none && t_.locations[location].kind == step_kind::index) {
-    return name_of_variable(t_.handles[through].variable);
+    return name_of_variable(t_.variable_of(t_.handles[through].holder));
   }
   if (t_.variable_of(location) != none && t_.locations[location].kind != step_kind::field) {
     return name_of_variable(t_.variable_of(location));

@@ -54,6 +54,18 @@ std::optional<std::pair<id, id>> aliasing_pair(const loop_case& c, const group& 
   return std::nullopt;
 }
 
+// As `t[i].parent` does: it lies in an object of the type that it points to, and so does `other`.
+bool links_to_own_kind(const trace& t, id location, id other) {
+  const id load = t.pointer_behind(location, symbol_kind::load);
+  if (load == none || !t.is_in_lone_object(location)) return false;
+  const id linked = t.locations[t.path_of(location)[1]].type;
+  const auto lies_in_one = [&](id place) {
+    return std::ranges::any_of(t.path_of(place),
+                               [&](id at) { return t.locations[at].type == linked; });
+  };
+  return lies_in_one(t.symbols[load].left) && lies_in_one(other);
+}
+
 void check_relation(loop_case& c, group& g, group& other, const relation& r) {
   const auto suspects = aliasing_pair(c, g, other);
   // Subscripts say nothing of a copy that each thread has, or of a sum that it holds apart.
@@ -89,8 +101,13 @@ void check_overlaps(loop_case& c, group& g) {
         c.rules.dependences.in_one_structure(g.root, other.root)) {
       continue;
     }
-    const relation r = c.rules.pointers.between(c.t, c.location_of(g.first_write),
-                                                c.location_of(other.accesses[0]));
+    const id mine = c.location_of(g.first_write);
+    const id theirs = c.location_of(other.accesses[0]);
+    relation r = c.rules.pointers.between(c.t, mine, theirs);
+    if (r.level == closeness::assumed_apart &&
+        (links_to_own_kind(c.t, mine, theirs) || links_to_own_kind(c.t, theirs, mine))) {
+      r.level = closeness::untraced;
+    }
     if (r.level != closeness::apart || !r.offsets.empty()) check_relation(c, g, other, r);
   }
 }

@@ -1,14 +1,12 @@
 #include "analysis/judging/loop_case.hpp"
+#include "analysis/rules/coverage.hpp"
 #include "analysis/tracing/covers.hpp"
 
 namespace tally::advisor {
 namespace {
 
 bool is_written_by_every_iteration(const loop_case& c, id location) {
-  const id root = c.t.root_of(location);
-  const auto found = std::ranges::lower_bound(c.shape.last_covers, std::pair(root, none));
-  if (found == c.shape.last_covers.end() || found->first != root) return false;
-  id list = found->second;
+  id list = c.shape.last_covers_of(c.t.root_of(location));
   for (int i = 0; list != none && i < cover_horizon; ++i, list = c.t.covers[list].next) {
     const cover& last = c.t.covers[list];
     if (last.since >= c.shape.first_access && plainly_contains(c.t, last.location, location)) {
@@ -28,14 +26,20 @@ bool can_keep_last(const loop_case& c, const group& g) {
 }
 
 bool has_unknown_subscript(const trace& t, id location) {
-  const auto is_unknown = [&](id symbol) {
-    const symbol_kind kind = t.symbols[symbol].kind;
-    return kind == symbol_kind::input || kind == symbol_kind::load || kind == symbol_kind::opaque;
-  };
   return std::ranges::any_of(t.path_of(location), [&](id at) {
     const auto& step = t.locations[at];
-    return step.kind == step_kind::index && t.subscript(step.which).any_symbol(is_unknown);
+    return step.kind == step_kind::index && t.has_unknown(t.subscript(step.which));
   });
+}
+
+// As in `if (find(x, &t)) use(t)`, where the two tests may always agree.
+bool may_follow_its_write(const loop_case& c, const group& g, id read) {
+  const access& a = c.t.accesses[read];
+  return a.is_conditional && std::ranges::any_of(g.accesses, [&](id i) {
+           const access& write = c.t.accesses[i];
+           return i < read && write.kind == access_kind::write && write.is_conditional &&
+                  write.location == a.location;
+         });
 }
 
 }  // namespace
@@ -76,16 +80,22 @@ bool make_private(loop_case& c, group& g) {
 }
 
 void doubt_scratch(loop_case& c, group& g) {
-  const auto read = std::ranges::find_if(g.accesses, [&](id i) { return c.t.accesses[i].reads(); });
   const access& write = c.t.accesses[g.first_write];
-  if (read == g.accesses.end() || *read <= g.first_write || c.t.depth_of(write.location) == 0 ||
+  const auto read = std::ranges::find_if(g.accesses, [&](id i) {
+    return c.t.accesses[i].reads() && c.t.may_touch(c.location_of(i), write.location);
+  });
+  if (read == g.accesses.end() || *read <= g.first_write ||
       c.rules.dependences.follows_iteration(c.loop, write.location) ||
       c.rules.later.after(c.loop, g.root) == later_use::seen) {
     return;
   }
   const id exposed = exposed_read(c, g);
-  // Subscripts that the code alone decides have been judged exactly.
-  if (exposed != none && !has_unknown_subscript(c.t, c.location_of(exposed))) return;
+  // What the code alone decides has been judged exactly.
+  const bool is_open = exposed == none ? c.t.depth_of(write.location) > 0
+                                       : has_unknown_subscript(c.t, c.location_of(exposed)) ||
+                                             may_be_covered(c.t, exposed, c.shape.first_access) ||
+                                             may_follow_its_write(c, g, exposed);
+  if (!is_open) return;
   g.obstacle = c.words.scratch(g.name, write, c.t.accesses[exposed == none ? *read : exposed],
                                exposed == none);
 }

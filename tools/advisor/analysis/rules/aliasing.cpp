@@ -1,5 +1,7 @@
 #include "analysis/rules/aliasing.hpp"
 
+#include "analysis/rules/rows.hpp"
+
 namespace tally::advisor {
 namespace {
 
@@ -205,6 +207,10 @@ relation aliasing::through_callers(const pointer& a, const pointer& b) {
     if (mine == none || theirs == none) continue;
     relation here =
         relate(pointer::to(*c.in, mine), other_input == none ? b : pointer::to(*c.in, theirs));
+    // Two rows of one array are apart only if the callee keeps to them.
+    if (here.level == closeness::assumed_apart && strays(*c.in, *c.call)) {
+      here.level = closeness::overlapping;
+    }
     if (origins_.moves_storage(function) &&
         (c.in->is_on_heap(mine) || (other_input != none && c.in->is_on_heap(theirs)))) {
       here.level = std::max(here.level, closeness::assumed_apart);

@@ -30,7 +30,62 @@ bool margins_of(const trace& t, id whole, id part, short_list<std::pair<id, id>>
   return true;
 }
 
-bool proves(const trace& t, id guard, const short_list<std::pair<id, id>>& margins) {
+// A read that sees what the iteration `lag` before its own wrote, as `x[i - 1]` sees `x[i]`.
+struct look_back {
+  id loop = none;
+  std::int64_t lag = 0;
+};
+
+// The iterations from a write of `written` to a read of `part`, which are both subscripts, or 0.
+std::int64_t lag_between(const trace& t, id loop, const location& written, const location& part) {
+  if (written.kind != step_kind::index || part.kind != step_kind::index) return 0;
+  const polynomial& index = t.subscript(written.which);
+  const auto gap = index.distance_from(t.subscript(part.which));
+  if (gap.value_or(0) == 0) return 0;
+  const polynomial iteration = polynomial::of(t.loops[loop].iteration);
+  const polynomial stride = index.quotient(iteration);
+  if (!stride.is_constant() || stride.is_zero() || t.varies(index - stride * iteration, loop)) {
+    return 0;
+  }
+  return *gap % stride.constant() == 0 ? std::max<std::int64_t>(*gap / stride.constant(), 0) : 0;
+}
+
+// The same for two locations, which must differ in one subscript and otherwise stay put.
+std::int64_t lag_of(const trace& t, id loop, id written, id part) {
+  if (t.depth_of(part) < t.depth_of(written)) return 0;
+  while (t.depth_of(part) > t.depth_of(written)) part = t.locations[part].parent;
+  while (written != part && t.locations[written].parent != t.locations[part].parent) {
+    const location& w = t.locations[written];
+    const location& p = t.locations[part];
+    if (w.kind != p.kind || w.which != p.which || w.type != p.type ||
+        (w.kind == step_kind::index && t.varies(t.numbers[w.which], loop))) {
+      return 0;
+    }
+    written = w.parent;
+    part = p.parent;
+  }
+  const location& w = t.locations[written];
+  if (written == part || w.type != t.locations[part].type || t.location_varies(w.parent, loop)) {
+    return 0;
+  }
+  return lag_between(t, loop, w, t.locations[part]);
+}
+
+look_back look_back_of(const trace& t, const access& read) {
+  if (read.loop == none || t.loops[read.loop].label != none) return {};
+  const traced_loop& l = t.loops[read.loop];
+  id list = l.last_covers_of(t.root_of(read.location));
+  for (int i = 0; list != none && i < cover_horizon; ++i, list = t.covers[list].next) {
+    if (t.covers[list].since < l.first_access) continue;
+    const std::int64_t lag = lag_of(t, read.loop, t.covers[list].location, read.location);
+    if (lag > 0) return {read.loop, lag};
+  }
+  return {};
+}
+
+// Only the first iterations of a read that looks back need a cover from before its loop.
+bool proves(const trace& t, id guard, const short_list<std::pair<id, id>>& margins,
+            const look_back& back) {
   iteration_pair one(t, none);
   short_list<polynomial> gaps;
   for (const auto& [lesser, greater] : margins) {
@@ -38,8 +93,17 @@ bool proves(const trace& t, id guard, const short_list<std::pair<id, id>>& margi
     gaps.push_back(one.in(iteration_pair::first, greater) - low);
   }
   one.assume(iteration_pair::first, guard);
+  if (back.loop != none) one.limit_iterations(back.loop, back.lag);
   return std::ranges::all_of(gaps,
                              [&](const polynomial& p) { return one.proves_at_least_zero(p); });
+}
+
+// As the read does in `x[i] = i > 0 ? x[i - 1] : 0`.
+bool skips_first_iterations(const trace& t, id guard, const look_back& back) {
+  iteration_pair one(t, none);
+  one.assume(iteration_pair::first, guard);
+  one.limit_iterations(back.loop, back.lag);
+  return one.allows({}) == solvable::no;
 }
 
 }  // namespace
@@ -47,20 +111,49 @@ bool proves(const trace& t, id guard, const short_list<std::pair<id, id>>& margi
 id covered_since(const trace& t, id read, int& proofs) {
   const access& a = t.accesses[read];
   if (a.is_covered) return read;
+  std::optional<look_back> back;
   id latest = none;
   id list = a.covers;
   for (int i = 0; list != none && i < cover_horizon; ++i, list = t.covers[list].next) {
     const cover& c = t.covers[list];
-    if (c.location == t.root_of(a.location)) return std::max(latest, c.since);
+    if (c.location == t.root_of(a.location)) {
+      latest = std::max(latest, c.since);
+      break;
+    }
     short_list<std::pair<id, id>> margins;
     if (c.since <= latest || !margins_of(t, c.location, a.location, margins)) continue;
-    if (!margins.empty()) {
-      if (proofs == 0) continue;
+    if (margins.empty()) {
+      latest = c.since;
+    } else if (proofs > 0) {
       --proofs;
+      if (!back) back = look_back_of(t, a);
+      const bool is_older = back->loop != none && c.since < t.loops[back->loop].first_access;
+      if (proves(t, a.guard, margins, is_older ? *back : look_back())) latest = c.since;
     }
-    if (margins.empty() || proves(t, a.guard, margins)) latest = c.since;
   }
-  return latest;
+  if (proofs == 0 || !a.is_conditional || a.loop == none || latest >= t.loops[a.loop].first_access)
+    return latest;
+  if (!back) back = look_back_of(t, a);
+  if (back->loop == none) return latest;
+  --proofs;
+  return skips_first_iterations(t, a.guard, *back) ? t.loops[a.loop].first_access : latest;
+}
+
+bool may_be_covered(const trace& t, id read, id since) {
+  const access& a = t.accesses[read];
+  const auto is_open = [&](const std::pair<id, id>& margin) {
+    return t.has_unknown(t.subscript(margin.first)) || t.has_unknown(t.subscript(margin.second));
+  };
+  id list = a.covers;
+  for (int i = 0; list != none && i < cover_horizon; ++i, list = t.covers[list].next) {
+    short_list<std::pair<id, id>> margins;
+    if (t.covers[list].since >= since &&
+        margins_of(t, t.covers[list].location, a.location, margins) &&
+        std::ranges::any_of(margins, is_open)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace tally::advisor

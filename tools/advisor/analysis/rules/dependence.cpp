@@ -1,6 +1,7 @@
 #include "analysis/rules/dependence.hpp"
 
 #include "analysis/rules/flattening.hpp"
+#include "analysis/rules/rows.hpp"
 
 namespace tally::advisor {
 namespace {
@@ -18,22 +19,6 @@ std::span<const id> from(const location_path& path, std::size_t first) {
 void add_unknowns(const iteration_pair& pair, const formula& f, short_list<id>& unknowns) {
   pair.add_unknowns(f.operand, unknowns);
   for (const formula& part : f.parts) add_unknowns(pair, part, unknowns);
-}
-
-// Whether the code itself takes a subscript outside its row, and not merely some unseen input.
-bool strays(const trace& t, const location& step, id guard) {
-  constexpr std::int64_t far = 1 << 30;
-  iteration_pair one(t, none);
-  const polynomial index = one.in(iteration_pair::first, step.which);
-  const polynomial extent = one.in(iteration_pair::first, step.extent);
-  one.assume(iteration_pair::first, guard);
-  short_list<id> unknowns;
-  one.add_unknowns(index, unknowns);
-  const auto exceeds = [&](const polynomial& excess) {
-    return one.allows(formula::at_least_zero(excess)) == solvable::yes &&
-           one.proves_at_least_zero(polynomial(far) - excess);
-  };
-  return unknowns.empty() && (exceeds(index * -1 - 1) || exceeds(index - extent));
 }
 
 // Two pointers to variable-length rows may have one type, and yet rows of different lengths.
@@ -120,8 +105,11 @@ void dependence_tester::match_locations(id loop, id a, id b, match& found) {
     const bool is_stale = t_.symbols[x].detail != t_.symbols[y].detail && is_ever_written(holder);
     const bool is_one_holder = holder == t_.symbols[y].left && !t_.location_varies(holder, loop);
     const closeness rows = is_one_holder ? closeness::apart : pointers_.within_cell(t_, holder);
+    // Rows are seldom shared, but links are, as a node is by the edges that point to it.
+    const bool is_link = t_.locations[holder].kind == step_kind::field && t_.is_in_lone_object(a);
     found.is_lost = found.is_lost || is_rewritten(x) || is_rewritten(y) || is_stale ||
-                    t_.is_born_in(holder, loop) || rows > closeness::assumed_apart;
+                    t_.is_born_in(holder, loop) ||
+                    rows > (is_link ? closeness::apart : closeness::assumed_apart);
     if (rows == closeness::assumed_apart) found.assumes_rows_apart = true;
     match_locations(loop, holder, t_.symbols[y].left, found);
   }

@@ -134,6 +134,22 @@ void iteration_pair::assume(side which, id guard) {
   is_reading_bounds_ = false;
 }
 
+void iteration_pair::limit_iterations(id loop, std::int64_t count) {
+  const polynomial done = copy_of(first, t_.loops[loop].iteration);
+  facts_.parts.push_back(at_most(done + 1, polynomial(count)));
+}
+
+void iteration_pair::limit_inputs(std::int64_t most) {
+  for (const id which : in_bounds_) {
+    const symbol_kind kind = t_.symbols[which].kind;
+    if (kind != symbol_kind::input && kind != symbol_kind::load && kind != symbol_kind::opaque)
+      continue;
+    const polynomial input = copy_of(first, which);
+    facts_.parts.push_back(formula::at_least_zero(input));
+    facts_.parts.push_back(at_most(input, polynomial(most)));
+  }
+}
+
 // Of the innermost loop, or null.
 const term* iteration_pair::innermost_counter(const polynomial& p) const {
   const std::span<const term> terms = p.terms();

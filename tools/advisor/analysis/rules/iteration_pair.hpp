@@ -20,6 +20,10 @@ class iteration_pair {
   // How many the loop has, or 0 if that is not known.
   polynomial iterations();
   void assume(side which, id guard);
+  // Assumes that the first is among that many first iterations of some loop.
+  void limit_iterations(id loop, std::int64_t count);
+  // Assumes that the inputs to the guards so far lie between 0 and `most`, in the first iteration.
+  void limit_inputs(std::int64_t most);
 
   [[nodiscard]] solvable allows(const formula& question) const { return solve(question, facts_); }
   [[nodiscard]] bool proves_at_least_zero(const polynomial& p) const;

@@ -250,7 +250,9 @@ value tracer::call(id n) {
   }
   instance mine(*this, *callee, arguments);
   const value result = mine.translated(callee->effects.result);
+  t_.calls.back().first_access = t_.accesses.count();
   apply(n, *callee, mine);
+  t_.calls.back().end_access = t_.accesses.count();
   return result;
 }
 
@@ -285,6 +287,7 @@ void tracer::apply(id n, const traced_function& callee, instance& mine) {
       made.stored = stored_by(original, theirs, mine, place.pointer);
     }
     made.guard = mine.guard(original.guard);
+    made.is_conditional = original.is_conditional || is_conditional_;
     ++made.calls;
     made.loop = loop_;
     made.node = n;

@@ -85,6 +85,7 @@ id tracer::record(access_kind kind, const value& place, id n) {
   made.location = place.pointer;
   made.handle = place.handle;
   made.guard = guard_;
+  made.is_conditional = is_conditional_;
   made.covers = made.touches_memory() ? memory_.covers_of(place.pointer) : none;
   made.loop = loop_;
   made.node = n;

@@ -55,6 +55,7 @@ void tracer::run_loop(id n) {
   const id real_bound = constant_real_bound(child(n, 1), coming);
   const id stand_in = real_bound == none ? none : t_.opaque_number();
   const bool was_reached = std::exchange(is_reached_, true);
+  const bool was_conditional = std::exchange(is_conditional_, false);
   const id guard_before = guard_;
   const auto [first_jump, first_label] = std::pair(std::ssize(jumps_), std::ssize(labels_));
 
@@ -99,6 +100,7 @@ void tracer::run_loop(id n) {
   close_loop(state);
   guard_ = guard_before;
   is_reached_ = was_reached;
+  is_conditional_ = was_conditional;
   if (!own_labels.empty()) run_label(own_labels[0]);
 }
 
@@ -151,7 +153,7 @@ void tracer::carry(loop_state& state, id variable, const value& initial, bool is
     t_.notes[merged].sources = {initial.pointer};
     state.pointers.emplace_back(root, merged);
     at_top.pointer = t_.pointer_of(merged, kept.pointee);
-    at_top.handle = t_.handles.add({variable, t_.accesses.count(), 1, none});
+    at_top.handle = t_.handles.add({root, t_.accesses.count(), 1, none});
     memory_.escape(initial);
   }
   memory_.bind(root, at_top);

@@ -85,9 +85,14 @@ value memory::read(const value& place, id type) {
   id c = covers_of(place.pointer);
   for (int i = 0; c != none && i < cover_horizon; ++i, c = t_.covers[c].next) {
     const cover& last = t_.covers[c];
-    if (last.location == place.pointer && last.version == version && last.stored != value()) {
-      return still_valid(last.stored, version, type);
+    if (last.location != place.pointer || last.version != version || last.stored == value())
+      continue;
+    value held = still_valid(last.stored, version, type);
+    if (held.pointer != none) {
+      held.handle = t_.handles.add(
+          {place.pointer, last.since, t_.depth_of(held.pointer), held.handle, place.handle});
     }
+    return held;
   }
   return load(place, type, version);
 }
@@ -141,8 +146,7 @@ void memory::write(id location, value stored, id since, id earliest) {
   binding b = at(root);
   if (is_variable) {
     if (stored.pointer != none) {
-      stored.handle =
-          t_.handles.add({t_.variable_of(root), since, t_.depth_of(stored.pointer), stored.handle});
+      stored.handle = t_.handles.add({root, since, t_.depth_of(stored.pointer), stored.handle});
     }
     b = {stored, clock_, t_.covers.add({location, since, b.covers, stored, 0})};
   } else {
@@ -252,8 +256,8 @@ void memory::merge_root(id root, std::span<const binding> each, const test& outc
   merged.held = merge_values({values.data(), values.size()}, type, outcome);
   merged.version = clock_;
   if (merged.held.pointer != none && merged.held.handle == none) {
-    merged.held.handle = t_.handles.add(
-        {t_.variable_of(root), t_.accesses.count() - 1, t_.depth_of(merged.held.pointer), none});
+    merged.held.handle =
+        t_.handles.add({root, t_.accesses.count() - 1, t_.depth_of(merged.held.pointer), none});
   }
   set(root, merged);
 }

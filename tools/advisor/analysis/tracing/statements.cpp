@@ -107,6 +107,7 @@ void tracer::fork(const test& outcome, const std::function<void(bool)>& arm) {
   const std::size_t labels_before = labels_.size();
   std::size_t count = 0;
   id guard_after = guard_before;
+  const bool was_conditional = std::exchange(is_conditional_, true);
   for (const bool holds : {true, false}) {
     guard_ = t_.both(guard_before, holds ? outcome.if_true : outcome.if_false);
     is_reached_ = true;
@@ -118,6 +119,7 @@ void tracer::fork(const test& outcome, const std::function<void(bool)>& arm) {
     memory_.rewind(start);
   }
   if (count > 0) memory_.merge({paths.data(), count}, outcome);
+  is_conditional_ = was_conditional || count < 2;
   // A label in one arm is a way in that passed none of the tests before it.
   const bool has_label = labels_.size() > labels_before;
   guard_ = has_label ? none : guard_after;
@@ -131,6 +133,7 @@ void tracer::run_multiway(id n) {
   const bool was_reached = std::exchange(is_reached_, false);
   targets_.push_back({start, false, {}, {}});
   const std::size_t labels_before = labels_.size();
+  const bool was_conditional = std::exchange(is_conditional_, true);
   bool has_default = false;
   for (const id statement : f_.children_of(f_.child(f_.nodes[n], 1))) {
     if (f_.nodes[statement].kind != node_kind::case_label) {
@@ -145,6 +148,7 @@ void tracer::run_multiway(id n) {
   }
   std::vector<memory::difference> ways_out = std::move(targets_.back().leaving);
   targets_.pop_back();
+  is_conditional_ = was_conditional;
   if (is_reached_) ways_out.push_back(memory_.since(start));
   if (!has_default) ways_out.emplace_back();
   memory_.rewind(start);

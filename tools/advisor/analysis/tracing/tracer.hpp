@@ -97,6 +97,7 @@ class tracer {
   id loop_ = none;
   bool is_reached_ = true;
   bool is_testing_loop_ = false;
+  bool is_conditional_ = false;  // within an iteration of the innermost loop
   std::vector<jump_target> targets_;
   std::vector<id> jumps_;                     // nodes
   std::vector<id> labels_;                    // nodes
