@@ -272,6 +272,37 @@ void f(double* a, int n, const std::vector<double> b) {
 }
 """)
 
+    def test_variables_that_share_a_name(self):
+        self.check_cxx("""
+namespace energy { double total; }
+namespace weight { double total = 1; }
+static double t;
+static double square(double x) {
+  static int n;
+  n++;
+  t = x * x;
+  return t + 1;
+}
+double f(int n, const double* __restrict x) {
+  double t = 0;
+  for (int i = 0; i < n; i++) t += square(x[i]);  // yes t:scalar(+) ::t:private square::n:scalar(+)
+  for (int i = 0; i < n; i++) {  // yes energy::total:scalar(+) weight::total:scalar(*)
+    energy::total += x[i];
+    weight::total *= x[i];
+  }
+  return t;
+}
+template <class F> void each(int n, F f) {
+  for (int i = 0; i < n; i++) f(i);  // yes r:scalar(+),scalar(max)
+}
+double both(int n, const double* x) {
+  double r = 0;
+  each(n, [&](int i) { r += x[i]; });
+  each(n, [&](int i) { r = x[i] > r ? x[i] : r; });
+  return r;
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

@@ -5,7 +5,7 @@
 The first word is yes, no or unknown. Where either of two is honest, it is not-yes or not-no. Then:
 
     NAME:PATTERN    forall, scalar(OP), sparse(OP), recurrence, read, private, or last, which is
-                    private and used after the loop
+                    private and used after the loop. Commas join the patterns of a name with several
     because=KIND    an obstacle is of this kind
     between=A,B     a dependence points at source text that starts with A, and at some with B
     needs=NAME      the reasons mention it
@@ -36,7 +36,10 @@ def patterns(loop):
         word = SHORT_NAMES.get(variable["pattern"], variable["pattern"])
         return f"{word}({variable['operator']})" if "operator" in variable else word
 
-    return {variable["name"]: spell(variable) for variable in loop["variables"]}
+    found = {}
+    for variable in loop["variables"]:
+        found.setdefault(variable["name"], []).append(spell(variable))
+    return {name: ",".join(words) for name, words in found.items()}
 
 
 def mentions(text, name):

@@ -404,6 +404,17 @@ void once(double *a) {
 }
 """)
 
+    def test_shared_scratch_is_not_said_to_pass_values(self):
+        self.check_c("""
+void f(int n, double *a) {
+  double t[4] = {1, 2, 3, 4};
+  for (int i = 0; i < n; i++) {  // no needs=memory
+    t[0] = a[i];
+    a[i] = t[0] * t[1];
+  }
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

@@ -242,6 +242,33 @@ double f(int n, const double *x) {
 }
 """)
 
+    def test_the_table_names_all_that_is_reduced(self):
+        self.check_c("""
+#include <stdlib.h>
+struct node { double f; };
+struct triangle { struct node *n[3]; double *out, *row, w; };
+double f(int n, const int *q, const double *restrict x, double *restrict a) {
+  double *ions = calloc(n, sizeof *ions), *electrons = calloc(n, sizeof *ions), up = 0, down = 0;
+  for (int i = 0; i < n; i++) {  // yes ions:sparse(+) electrons:sparse(+) rho:private
+    double *rho = q[i] > 0 ? ions : electrons;
+    rho[q[i]] += x[i];
+  }
+  for (int i = 0; i < n; i++) *(x[i] > 0 ? &up : &down) += x[i];  // yes up:scalar(+) down:scalar(+)
+  for (int i = 1; i < n; i++) {  // yes a:scalar(+),forall
+    a[0] += x[i];
+    a[i] = x[i];
+  }
+  return up / down;
+}
+void links(struct triangle *t, int n) {
+  for (int i = 0; i < n; i++)  // yes t[].n[].f:sparse(+)
+    for (int k = 0; k < 3; k++) t[i].n[k]->f += t[i].w;  // yes
+  for (int i = 0; i < n; i++) *t[i].out += 1;  // yes t[].out:sparse(+) assumes=0
+  for (int i = 0; i < n; i++)  // yes t[].row:forall assumes=rows
+    for (int k = 0; k < n; k++) t[i].row[k] += 1;  // yes
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

@@ -15,6 +15,7 @@ add_library(
   analysis/judging/explanation.cpp
   analysis/judging/findings.cpp
   analysis/judging/judge.cpp
+  analysis/judging/listing.cpp
   analysis/judging/loop_case.cpp
   analysis/judging/naming.cpp
   analysis/judging/overlaps.cpp

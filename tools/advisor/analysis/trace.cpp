@@ -191,6 +191,16 @@ bool trace::condition_varies(id fact, id loop) const {
   return condition_varies(c.left, loop) || condition_varies(c.right, loop);
 }
 
+bool trace::is_behind_member(id location, id loop) const {
+  const id load = pointer_behind(location, symbol_kind::load);
+  if (load == none) return false;
+  const auto is_moving_member = [&](id at) {
+    return locations[at].kind == step_kind::field && location_varies(at, loop);
+  };
+  const id holder = symbols[load].left;
+  return std::ranges::any_of(path_of(holder), is_moving_member) || is_behind_member(holder, loop);
+}
+
 bool trace::is_born_in(id location, id loop) const {
   short_list<id> seen;
   return is_born_in(location, loop, seen);

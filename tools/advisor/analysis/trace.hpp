@@ -5,6 +5,8 @@
 // locations.
 #pragma once
 
+#include <map>
+
 #include "analysis/algebra/interner.hpp"
 #include "analysis/algebra/polynomial.hpp"
 #include "model/program.hpp"
@@ -216,6 +218,8 @@ class trace {
   std::vector<id> copied_types;
   // Locations whose pointers may be set by other means than the stores among `accesses`.
   std::vector<id> exposed_places;
+  // By merged symbol, the handle of each of its sources, unless it is carried round a loop.
+  std::map<id, short_list<id>> chosen_handles;
   bool has_labels = false;
 
   id add(const symbol& s);
@@ -278,6 +282,8 @@ class trace {
   [[nodiscard]] bool varies(const polynomial& p, id loop) const;
   [[nodiscard]] bool location_varies(id location, id loop) const;
   [[nodiscard]] bool condition_varies(id fact, id loop) const;
+  // Whether a pointer in a member leads to it, and each iteration takes another object's.
+  [[nodiscard]] bool is_behind_member(id location, id loop) const;
   // Whether each iteration has its own: or with `none`, each call.
   [[nodiscard]] bool is_born_in(id location, id loop) const;
 

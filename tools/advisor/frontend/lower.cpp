@@ -190,6 +190,13 @@ std::string unit_lowering::name_of(const FunctionDecl& declaration) const {
   return name;
 }
 
+std::string unit_lowering::scope_of(const clang::VarDecl& global) const {
+  const clang::DeclContext* scope = global.getDeclContext()->getRedeclContext();
+  if (const auto* owner = dyn_cast<FunctionDecl>(scope)) return name_of(*owner);
+  const auto* named = dyn_cast<clang::NamedDecl>(scope);
+  return named != nullptr && named->getIdentifier() != nullptr ? named->getNameAsString() : "";
+}
+
 id unit_lowering::variable_of(const clang::VarDecl& declaration, id owner) {
   const clang::VarDecl* key = declaration.getCanonicalDecl();
   if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
@@ -201,6 +208,7 @@ id unit_lowering::variable_of(const clang::VarDecl& declaration, id owner) {
   variable description{.name = is_unnamed ? "" : declaration.getName().str(),
                        .type = type_of(type),
                        .function = is_global ? none : owner,
+                       .scope = is_global ? link.text(scope_of(declaration)) : none,
                        .kept = storage_of(declaration),
                        .is_restrict = type.isRestrictQualified(),
                        .is_reference = type->isReferenceType(),

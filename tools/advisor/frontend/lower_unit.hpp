@@ -78,6 +78,7 @@ class unit_lowering {
   bool add_lambda(const clang::LambdaExpr& lambda, captures captured);
 
  private:
+  [[nodiscard]] std::string scope_of(const clang::VarDecl& global) const;
   using type_set = llvm::DenseSet<const clang::Type*>;
 
   id file_of(clang::FileID file, bool adds_header);

@@ -10,7 +10,7 @@ namespace tally::advisor {
 // Each is worse than the one before.
 enum class verdict : std::uint8_t { yes, unknown, no };
 
-// Where one name has several, the last of them stands for it.
+// Where one name has several, the last of them stands for it, unless each needs its own care.
 enum class pattern : std::uint8_t {
   read_only,
   private_copy,
@@ -23,10 +23,11 @@ enum class pattern : std::uint8_t {
 struct variable_advice {
   std::string name;  // as in `s`, `mesh->fx` or `particles[].x`
   pattern use = pattern::read_only;
-  std::string_view reduction;  // + * min max && || & | ^, and empty for other patterns
-  bool proven = true;          // false for a recurrence that could only not be ruled out
-  bool used_after = false;     // a private variable whose last value is read after the loop
-  std::vector<span> mentions;  // of its name in the loop, in order
+  std::string_view reduction;        // + * min max && || & | ^, and empty for other patterns
+  bool proven = true;                // false for a recurrence that could only not be ruled out
+  bool used_after = false;           // a private variable whose last value is read after the loop
+  bool is_beside_reduction = false;  // a forall, in an array with other elements that are reduced
+  std::vector<span> mentions;        // of its name in the loop, in order
 };
 
 struct remark {

@@ -39,6 +39,7 @@ struct variable {
   std::string name;  // empty for a temporary, and `this` for a method's first parameter
   id type = none;
   id function = none;  // that declares it, unless it is a global
+  id scope = none;     // of a global: the text before `::` in its full name
   storage kept = storage::local;
   bool is_restrict = false;
   bool is_reference = false;  // it is lowered to a pointer, as `this` is

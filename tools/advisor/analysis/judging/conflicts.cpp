@@ -23,9 +23,21 @@ std::string_view remedy(loop_case& c, const group& g) {
   if (std::ranges::find(c.shape.stepped, g.root) != c.shape.stepped.end()) {
     return "it moves by a fixed step, so compute it from the loop's counter";
   }
-  const bool is_only_last_value =
-      c.t.depth_of(c.location_of(g.first_write)) == 0 && exposed_read(c, g) == none;
-  return is_only_last_value ? "only some iterations set it, and it may be read after the loop" : "";
+  const id written = c.location_of(g.first_write);
+  if (c.t.depth_of(written) > 0 || exposed_read(c, g) != none) return "";
+  return c.t.type_of(written).kind == type_kind::aggregate
+             ? "it may be read after the loop"
+             : "only some iterations set it, and it may be read after the loop";
+}
+
+// Whether a plain write to memory that every iteration reuses comes before this access.
+bool may_be_reset(loop_case& c, const group& g, const access& later) {
+  return std::ranges::any_of(g.accesses, [&](id i) {
+    const access& a = c.t.accesses[i];
+    const bool is_nested = a.loop != c.loop && a.loop == later.loop;
+    return a.kind == access_kind::write && (&a < &later || is_nested) &&
+           !c.rules.dependences.follows_iteration(c.loop, a.location);
+  });
 }
 
 bool reduce_together(const loop_case& c, const group& g, const group& other, const access& write,
@@ -46,8 +58,9 @@ void record(loop_case& c, group& g, const group& other, const access& write, con
     g.op = write.op;
   } else if (found.is == dependence::degree::certain) {
     const bool is_reversed = found.second_runs_first;
-    g.obstacle =
-        c.words.conflict(g.name, is_reversed ? a : write, is_reversed ? write : a, remedy(c, g));
+    const access& later = is_reversed ? write : a;
+    g.obstacle = c.words.conflict(g.name, is_reversed ? a : write, later, may_be_reset(c, g, later),
+                                  remedy(c, g));
   } else if (!g.obstacle) {
     const bool is_alias = g.name != other.name && found.about == dependence::doubt::pointers;
     g.obstacle = is_alias ? c.words.overlap(write, a, {}) : c.words.doubt(write, a, found);

@@ -55,13 +55,14 @@ void explainer::point_at_call(reason& r, const access& a) const {
   }
 }
 
-reason explainer::conflict(id name, const access& earlier, const access& later,
+reason explainer::conflict(id name, const access& earlier, const access& later, bool may_be_reset,
                            std::string_view remedy) const {
   const char* what = "overwrites what an earlier one wrote";
   if (!earlier.writes()) {
     what = "overwrites what an earlier one reads";
   } else if (later.reads()) {
-    what = "reads what an earlier one wrote";
+    what =
+        may_be_reset ? "uses memory that an earlier one wrote" : "reads what an earlier one wrote";
   }
   const access& write = later.writes() ? later : earlier;
   std::string text =

@@ -12,9 +12,9 @@ class explainer {
  public:
   explainer(const trace& t, namer& names, id loop) : t_(t), names_(names), loop_(loop) {}
 
-  // `remedy` may be empty.
+  // With `may_be_reset`, the later iteration may have set what it reads. `remedy` may be empty.
   [[nodiscard]] reason conflict(id name, const access& earlier, const access& later,
-                                std::string_view remedy) const;
+                                bool may_be_reset, std::string_view remedy) const;
   [[nodiscard]] reason doubt(const access& write, const access& other,
                              const dependence& found) const;
   [[nodiscard]] reason overlap(const access& write, const access& other, const span& call) const;

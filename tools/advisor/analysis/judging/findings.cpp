@@ -41,13 +41,23 @@ void drop_repeats(auto& items, auto key) {
   items.erase(std::ranges::unique(items, {}, key).begin(), items.end());
 }
 
+// The variables are in order, with the worst pattern of each name first.
+void drop_lesser_patterns(std::vector<variable_advice>& variables) {
+  const auto adds_nothing = [](const variable_advice& kept, const variable_advice& next) {
+    const bool needs_own_care = !kept.reduction.empty() && kept.reduction != next.reduction &&
+                                (!next.reduction.empty() || next.is_beside_reduction);
+    return kept.name == next.name && !needs_own_care;
+  };
+  variables.erase(std::ranges::unique(variables, adds_nothing).begin(), variables.end());
+}
+
 class mention_finder {
  public:
   mention_finder(loop_advice& found, const program& code, const function& f)
       : found_(found), code_(code), f_(f) {
     for (variable_advice& v : found.variables) {
       const std::string_view name = v.name;
-      by_last_word_.emplace(name.substr(name.find_last_of(".>") + 1), &v);
+      by_last_word_.emplace(name.substr(name.find_last_of(".>:") + 1), &v);
     }
   }
 
@@ -83,10 +93,10 @@ class mention_finder {
 
 void settle(loop_advice& found) {
   std::ranges::sort(found.variables, [](const variable_advice& a, const variable_advice& b) {
-    return std::tie(a.name, b.use, b.proven, b.used_after) <
-           std::tie(b.name, a.use, a.proven, a.used_after);
+    return std::tie(a.name, b.use, a.reduction, b.proven, b.used_after, b.is_beside_reduction) <
+           std::tie(b.name, a.use, b.reduction, a.proven, a.used_after, a.is_beside_reduction);
   });
-  drop_repeats(found.variables, &variable_advice::name);
+  drop_lesser_patterns(found.variables);
   drop_implied(found.variables);
 
   for (const reason& r : found.reasons) found.parallel = std::max(found.parallel, verdict_of(r));

@@ -3,31 +3,6 @@
 namespace tally::advisor {
 namespace {
 
-std::string_view spelling(operation op) {
-  switch (op) {
-    case operation::add:
-      return "+";
-    case operation::multiply:
-      return "*";
-    case operation::minimum:
-      return "min";
-    case operation::maximum:
-      return "max";
-    case operation::logical_and:
-      return "&&";
-    case operation::logical_or:
-      return "||";
-    case operation::bit_and:
-      return "&";
-    case operation::bit_or:
-      return "|";
-    case operation::bit_xor:
-      return "^";
-    default:
-      return "";
-  }
-}
-
 // As `i` does in a loop to `i * i < n`, where the bound is what stands in the way.
 bool counts_to_unknown_bound(const loop_case& c, const group& g) {
   if (c.shape.count != trip_count::unknown ||
@@ -56,21 +31,7 @@ void classify(loop_case& c, group& g) {
   const bool iterations_meet = g.obstacle || g.op != operation::plain;
   if (iterations_meet && !is_whole_variable && make_private(c, g)) return;
   if (g.has_conflict()) doubt_scratch(c, g);
-}
-
-void add_variable(const loop_case& c, const group& g, loop_advice& found) {
-  std::string name = c.rules.names.text(g.name);
-  if (name.empty() || name == "this") {
-    // Memory that needs care in parallel is listed even so.
-    const bool is_own = c.t.variable_of(g.root) != none || c.t.is_born_in(g.root, c.loop);
-    if (g.first_write == none || is_own) return;
-    name = name.empty() ? "(unnamed)" : "*this";
-  }
-  if (g.obstacle) {
-    found.variables.push_back({name, pattern::recurrence, "", g.has_conflict(), false, {}});
-  } else {
-    found.variables.push_back({name, g.use, spelling(g.op), true, g.used_after, {}});
-  }
+  if (!iterations_meet && g.assumes_rows_apart) make_reduction_through_links(c, g);
 }
 
 void add_assumptions(const loop_case& c, group& g, loop_advice& found) {
@@ -102,7 +63,7 @@ loop_advice judge(function_rules& rules, id loop) {
   for (group& g : c.groups) {
     // Past a label, the trace does not know what an iteration has set.
     if (g.has_conflict() && c.shape.label != none) g.obstacle = c.words.label();
-    add_variable(c, g, found);
+    add_variables(c, g, found.variables);
     add_assumptions(c, g, found);
     if (g.obstacle) found.reasons.push_back(std::move(*g.obstacle));
   }

@@ -61,8 +61,11 @@ bool make_private(loop_case& c, group& g);
 // Makes a conflict a doubt, if the variable may be scratch that could be private.
 void doubt_scratch(loop_case& c, group& g);
 
-// reductions.cpp: if one fixed place is only accumulated into, gives the group that pattern.
+// reductions.cpp
+// If one fixed place is only accumulated into, gives the group that pattern.
 bool make_scalar_reduction(loop_case& c, group& g);
+// Makes a sparse reduction of a scatter such as `*e[i].total += x`, which then assumes nothing.
+void make_reduction_through_links(loop_case& c, group& g);
 
 // conflicts.cpp: tests each write of a group against each access of another. Updates that meet make
 // a reduction, and anything else an obstacle. With an offset, the two are names for one array.
@@ -71,5 +74,8 @@ void find_conflicts(loop_case& c, group& g, group& other,
 
 // overlaps.cpp: compares a group that is written with the arrays of other names.
 void check_overlaps(loop_case& c, group& g);
+
+// listing.cpp: a group's entries in the loop's table.
+void add_variables(const loop_case& c, const group& g, std::vector<variable_advice>& variables);
 
 }  // namespace tally::advisor

@@ -1,5 +1,7 @@
 #include "analysis/judging/naming.hpp"
 
+#include <map>
+
 namespace tally::advisor {
 namespace {
 
@@ -15,6 +17,38 @@ void add_member(std::string& name, std::string_view member, bool is_subscripted,
 }
 
 }  // namespace
+
+namer::namer(const trace& t) : t_(t) {
+  const program& code = *t.code;
+  std::vector<id> variables = code.functions[t.function].parameters;
+  std::map<std::string_view, short_list<id>> foreign;
+  for (id at = 0; at < t.locations.count(); ++at) {
+    if (t.locations[at].kind != step_kind::variable) continue;
+    const id which = t.locations[at].which;
+    const variable& v = code.variables[which];
+    variables.push_back(which);
+    if (v.function != t.function && !v.name.empty() && v.name != "this")
+      foreign[v.name].push_back(which);
+  }
+  std::map<std::string, int> uses;
+  for (const id one : variables) {
+    const auto namesakes = foreign.find(code.variables[one].name);
+    if (namesakes == foreign.end()) continue;
+    for (const id other : namesakes->second) {
+      if (other == one || full_names_.contains(other)) continue;
+      const variable& v = code.variables[other];
+      std::string name = v.function == none ? code.texts[v.scope] : code.functions[v.function].name;
+      name += "::" + v.name;
+      const int count = ++uses[name];
+      full_names_[other] = count == 1 ? name : name + "#" + std::to_string(count);
+    }
+  }
+}
+
+const std::string& namer::spell_variable(id variable) const {
+  const auto full = full_names_.find(variable);
+  return full == full_names_.end() ? t_.code->variables[variable].name : full->second;
+}
 
 id namer::intern(std::string text) {
   const auto [found, is_new] = ids_.try_emplace(text, texts_.count());
@@ -61,7 +95,7 @@ std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) 
         t_.depth_of(h.holder) > 0 || !code.variables[t_.variable_of(h.holder)].is_reference;
     depth = h.depth - (is_pointer ? 1 : 0);
   } else if (root.kind == step_kind::variable) {
-    name = code.variables[root.which].name;
+    name = spell_variable(root.which);
   } else if (const id load = t_.pointer_behind(location, symbol_kind::load); load != none) {
     name = spell(t_.symbols[load].left, t_.notes[load].handle, loop, is_subscripted);
   } else if (const id input = t_.pointer_behind(location, symbol_kind::input); input != none) {
@@ -108,7 +142,7 @@ id namer::name_of(id location, id handle, id loop) {
 
 id namer::name_of_variable(id variable) {
   const auto [found, is_new] = of_variables_.try_emplace(variable);
-  if (is_new) found->second = intern(t_.code->variables[variable].name);
+  if (is_new) found->second = intern(spell_variable(variable));
   return found->second;
 }
 

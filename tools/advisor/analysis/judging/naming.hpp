@@ -9,7 +9,7 @@ namespace tally::advisor {
 
 class namer {
  public:
-  explicit namer(const trace& t) : t_(t) {}
+  explicit namer(const trace& t);
 
   // By the pointer or the array through which a loop reaches it, as that stood before the loop.
   // Subscripts are left out, and the name of a temporary is empty.
@@ -26,6 +26,7 @@ class namer {
  private:
   [[nodiscard]] id named_handle(id handle, id loop, id location) const;
   [[nodiscard]] std::string spell(id location, id handle, id loop, bool& is_subscripted) const;
+  [[nodiscard]] const std::string& spell_variable(id variable) const;
   id intern(std::string text);
   id name_of_variable(id variable);
 
@@ -33,6 +34,8 @@ class namer {
   table<std::string> texts_;
   std::unordered_map<std::string, id> ids_;
   std::unordered_map<id, id> of_variables_;
+  // Of the variables from elsewhere that share a name with another of the trace's.
+  std::unordered_map<id, std::string> full_names_;
 };
 
 }  // namespace tally::advisor

@@ -106,7 +106,9 @@ void dependence_tester::match_locations(id loop, id a, id b, match& found) {
     const bool is_one_holder = holder == t_.symbols[y].left && !t_.location_varies(holder, loop);
     const closeness rows = is_one_holder ? closeness::apart : pointers_.within_cell(t_, holder);
     // Rows are seldom shared, but links are, as a node is by the edges that point to it.
-    const bool is_link = t_.locations[holder].kind == step_kind::field && t_.is_in_lone_object(a);
+    const bool is_link =
+        t_.is_in_lone_object(a) &&
+        (t_.locations[holder].kind == step_kind::field || t_.is_behind_member(a, loop));
     found.is_lost = found.is_lost || is_rewritten(x) || is_rewritten(y) || is_stale ||
                     t_.is_born_in(holder, loop) ||
                     rows > (is_link ? closeness::apart : closeness::assumed_apart);

@@ -165,6 +165,7 @@ class tracer::instance {
       const value each = place(source);
       caller_.memory_.escape(each);
       mine_.notes[added].sources.push_back(each.pointer);
+      mine_.chosen_handles[added].push_back(each.handle);
     }
     return result;
   }

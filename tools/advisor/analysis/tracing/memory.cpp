@@ -283,6 +283,7 @@ value memory::merge_values(std::span<const value> values, id type, const test& o
   const id merged = t_.fresh({symbol_kind::merged, joins_});
   for (const value& v : values) {
     t_.notes[merged].sources.push_back(v.pointer);
+    t_.chosen_handles[merged].push_back(v.handle);
     escape(v);
   }
   return {none, t_.pointer_of(merged, t_.code->types[type].pointee)};
