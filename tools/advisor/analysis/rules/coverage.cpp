@@ -30,24 +30,18 @@ bool margins_of(const trace& t, id whole, id part, short_list<std::pair<id, id>>
   return true;
 }
 
-// A read that sees what the iteration `lag` before its own wrote, as `x[i - 1]` sees `x[i]`.
-struct look_back {
-  id loop = none;
-  std::int64_t lag = 0;
-};
-
 // The iterations from a write of `written` to a read of `part`, which are both subscripts, or 0.
 std::int64_t lag_between(const trace& t, id loop, const location& written, const location& part) {
   if (written.kind != step_kind::index || part.kind != step_kind::index) return 0;
   const polynomial& index = t.subscript(written.which);
-  const auto gap = index.distance_from(t.subscript(part.which));
-  if (gap.value_or(0) == 0) return 0;
+  const std::int64_t gap = index.distance_from(t.subscript(part.which)).value_or(0);
+  if (gap == 0) return 0;
   const polynomial iteration = polynomial::of(t.loops[loop].iteration);
   const polynomial stride = index.quotient(iteration);
   if (!stride.is_constant() || stride.is_zero() || t.varies(index - stride * iteration, loop)) {
     return 0;
   }
-  return *gap % stride.constant() == 0 ? std::max<std::int64_t>(*gap / stride.constant(), 0) : 0;
+  return gap % stride.constant() == 0 ? std::max<std::int64_t>(gap / stride.constant(), 0) : 0;
 }
 
 // The same for two locations, which must differ in one subscript and otherwise stay put.
@@ -71,38 +65,44 @@ std::int64_t lag_of(const trace& t, id loop, id written, id part) {
   return lag_between(t, loop, w, t.locations[part]);
 }
 
-look_back look_back_of(const trace& t, const access& read) {
-  if (read.loop == none || t.loops[read.loop].label != none) return {};
+// How many iterations before its own wrote what a read sees, as with `x[i - 1]` and `x[i]`, or 0.
+std::int64_t look_back(const trace& t, const access& read) {
+  if (t.loops[read.loop].label != none) return 0;
   const traced_loop& l = t.loops[read.loop];
   id list = l.last_covers_of(t.root_of(read.location));
   for (int i = 0; list != none && i < cover_horizon; ++i, list = t.covers[list].next) {
     if (t.covers[list].since < l.first_access) continue;
     const std::int64_t lag = lag_of(t, read.loop, t.covers[list].location, read.location);
-    if (lag > 0) return {read.loop, lag};
+    if (lag > 0) return lag;
   }
-  return {};
+  return 0;
 }
 
-// Only the first iterations of a read that looks back need a cover from before its loop.
-bool proves(const trace& t, id guard, const short_list<std::pair<id, id>>& margins,
-            const look_back& back) {
+bool proves(const trace& t, const access& read, const cover& by,
+            const short_list<std::pair<id, id>>& margins) {
   iteration_pair one(t, none);
   short_list<polynomial> gaps;
   for (const auto& [lesser, greater] : margins) {
     const polynomial low = one.in(iteration_pair::first, lesser);
     gaps.push_back(one.in(iteration_pair::first, greater) - low);
   }
-  one.assume(iteration_pair::first, guard);
-  if (back.loop != none) one.limit_iterations(back.loop, back.lag);
+  one.assume(iteration_pair::first, read.guard);
+  // Only the first iterations of a read that looks back need a cover from before its loop.
+  if (read.loop != none && by.since < t.loops[read.loop].first_access) {
+    if (const std::int64_t lag = look_back(t, read); lag > 0) one.limit_iterations(read.loop, lag);
+  }
   return std::ranges::all_of(gaps,
                              [&](const polynomial& p) { return one.proves_at_least_zero(p); });
 }
 
 // As the read does in `x[i] = i > 0 ? x[i - 1] : 0`.
-bool skips_first_iterations(const trace& t, id guard, const look_back& back) {
+bool only_looks_back(const trace& t, const access& read, int& proofs) {
+  const std::int64_t lag = read.is_conditional && proofs > 0 ? look_back(t, read) : 0;
+  if (lag == 0) return false;
+  --proofs;
   iteration_pair one(t, none);
-  one.assume(iteration_pair::first, guard);
-  one.limit_iterations(back.loop, back.lag);
+  one.assume(iteration_pair::first, read.guard);
+  one.limit_iterations(read.loop, lag);
   return one.allows({}) == solvable::no;
 }
 
@@ -111,7 +111,6 @@ bool skips_first_iterations(const trace& t, id guard, const look_back& back) {
 id covered_since(const trace& t, id read, int& proofs) {
   const access& a = t.accesses[read];
   if (a.is_covered) return read;
-  std::optional<look_back> back;
   id latest = none;
   id list = a.covers;
   for (int i = 0; list != none && i < cover_horizon; ++i, list = t.covers[list].next) {
@@ -126,17 +125,11 @@ id covered_since(const trace& t, id read, int& proofs) {
       latest = c.since;
     } else if (proofs > 0) {
       --proofs;
-      if (!back) back = look_back_of(t, a);
-      const bool is_older = back->loop != none && c.since < t.loops[back->loop].first_access;
-      if (proves(t, a.guard, margins, is_older ? *back : look_back())) latest = c.since;
+      if (proves(t, a, c, margins)) latest = c.since;
     }
   }
-  if (proofs == 0 || !a.is_conditional || a.loop == none || latest >= t.loops[a.loop].first_access)
-    return latest;
-  if (!back) back = look_back_of(t, a);
-  if (back->loop == none) return latest;
-  --proofs;
-  return skips_first_iterations(t, a.guard, *back) ? t.loops[a.loop].first_access : latest;
+  const id loop_start = a.loop == none ? none : t.loops[a.loop].first_access;
+  return latest < loop_start && only_looks_back(t, a, proofs) ? loop_start : latest;
 }
 
 bool may_be_covered(const trace& t, id read, id since) {
