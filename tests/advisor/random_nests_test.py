@@ -50,7 +50,9 @@ def privacy_faults(machine, run, variable):
 
 def faults(machine, run, loop):
     """What one execution of a `yes` loop does that its patterns do not account for."""
-    variables = {variable["name"]: variable for variable in loop["variables"]}
+    # An array that is both reduced and set has two entries, and the reduction's comes first.
+    variables = {variable["name"]: variable for variable in reversed(loop["variables"])}
+    foralls = {v["name"] for v in loop["variables"] if v["pattern"] == "forall"}
     accesses = machine.trace[run.marks[0] : run.marks[-1]]
     for name in {access.name for access in accesses}:
         if name not in variables:
@@ -61,6 +63,9 @@ def faults(machine, run, loop):
     for name in {access.name for access in accesses if access.kind != "read"}:
         if variables[name]["pattern"] == "read_only":
             yield f"the read-only {name} is changed"
+    for name in {access.name for access in accesses if access.kind == "write" and access.index}:
+        if "operator" in variables[name] and name not in foralls:
+            yield f"elements of {name} are set, yet it is only a reduction"
     for (name, index), kinds in conflicts(machine, run).items():
         variable = variables[name]
         if variable["pattern"] != "private" and kinds != {variable.get("operator")}:

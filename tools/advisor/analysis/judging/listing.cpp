@@ -62,10 +62,11 @@ void add_choices(const loop_case& c, id merged, const variable_advice& like,
 
 // As in `f[0] += x[i]; f[i] = x[i];`.
 bool also_sets_elements(const loop_case& c, const group& g) {
-  return std::ranges::any_of(g.accesses, [&](id i) {
-    return c.t.accesses[i].kind == access_kind::write &&
-           c.t.location_varies(c.location_of(i), c.loop);
-  });
+  const auto sets = [&](id i) { return c.t.accesses[i].kind == access_kind::write; };
+  const auto writes_elsewhere = [&](id i) {
+    return c.t.accesses[i].writes() && c.location_of(i) != c.location_of(g.first_write);
+  };
+  return std::ranges::any_of(g.accesses, sets) && std::ranges::any_of(g.accesses, writes_elsewhere);
 }
 
 }  // namespace
