@@ -348,6 +348,72 @@ void f(int n) {
 }
 """)
 
+    def test_rows_that_change_hands(self):
+        self.check_cxx("""
+#include <algorithm>
+#include <vector>
+using row = std::vector<double>;
+using grid = std::vector<row>;
+void exchange(row&, row&);
+void show(const row&, const row&);
+void reversed(int n) {
+  grid u(2, row(n + 1));
+  const double* old = u[0].data();
+  std::reverse(u.begin(), u.end());
+  for (int i = 0; i < n; i++) u[1][i + 1] = old[i];  // not-yes
+  const double* fresh = u[0].data();
+  for (int i = 0; i < n; i++) u[1][i + 1] = fresh[i];  // yes
+}
+void rotated(int n) {
+  grid u(3, row(n + 1));
+  const double* old = u[0].data();
+  std::rotate(u.begin(), u.begin() + 1, u.end());
+  for (int i = 0; i < n; i++) u[2][i + 1] = old[i];  // not-yes
+}
+void erased(int n) {
+  grid u(2, row(n + 1));
+  const double* old = u[1].data();
+  u.erase(u.begin());
+  for (int i = 0; i < n; i++) u[0][i + 1] = old[i];  // not-yes
+}
+void appended(int n) {
+  row a(n + 1);
+  grid u;
+  const double* old = a.data();
+  u.push_back(std::move(a));
+  for (int i = 0; i < n; i++) u[0][i + 1] = old[i];  // not-yes
+}
+void out_of_sight(int n, void (*either)(row*, row*)) {
+  row a(n + 1), b(n + 1);
+  const double* old = a.data();
+  show(a, b);
+  for (int i = 0; i < n; i++) b[i + 1] = old[i];  // yes
+  exchange(a, b);
+  for (int i = 0; i < n; i++) b[i + 1] = old[i];  // not-yes
+  old = a.data();
+  either(&a, &b);
+  for (int i = 0; i < n; i++) b[i + 1] = old[i];  // not-yes
+}
+""")
+
+    def test_a_flat_pointer_walks_across_points(self):
+        self.check_cxx("""
+#include <array>
+struct point { double x, y, z; };
+std::array<std::array<double, 3>, 101> a;
+double b[101][3];
+point c[101];
+void f(int n, int axes) {
+  const double *p = a[0].data(), *q = b[0], *r = &c[0].x;
+  for (int i = 0; i < 100; i++) a[i + 1][0] = p[3 * i];  // not-yes
+  for (int i = 0; i < 100; i++) c[i + 1].x = r[3 * i];  // not-yes
+  double* second = b[1];
+  for (int i = 0; i < 3 * n; i++) second[i] = q[i];  // not-yes
+  for (int i = 0; i < n; i++)  // yes
+    for (int k = 0; k < axes; k++) a[i][k] = b[i][k] += (&c[i].x)[k];  // yes
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

@@ -303,6 +303,44 @@ double both(int n, const double* x) {
 }
 """)
 
+    def test_members_and_captures_that_share_a_name(self):
+        self.check_cxx("""
+struct meter {
+  double e, peak;
+  void add(double x) { e += x; }
+  void f(int n, const double* __restrict x) {
+    double e;
+    for (int i = 0; i < n; i++) {  // yes e:private this->e:scalar(+) peak:scalar(max)
+      e = x[i] * x[i];
+      add(e);
+      if (e > peak) peak = e;
+    }
+  }
+};
+double g(int n, const double* x) {
+  double s = 0;
+  const auto add = [&](double term) { s += term; };
+  {
+    double s;
+    for (int i = 0; i < n; i++) add(s = x[i]);  // yes s:private g::s:scalar(+) assumes=g::s,copy
+  }
+  return s;
+}
+""")
+
+    def test_instantiations_keep_their_own_patterns(self):
+        self.check_cxx("""
+template <bool Sums> double f(int n, const double* x) {
+  double t = 0;
+  for (int i = 0; i < n; i++) {  // yes t:scalar(+),last x:read
+    if constexpr (Sums) t += x[i];
+    else t = x[i];
+  }
+  return t;
+}
+double both(const double* x) { return f<true>(9, x) + f<false>(9, x); }
+""")
+
 
 if __name__ == "__main__":
     support.main()

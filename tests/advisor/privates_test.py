@@ -149,6 +149,21 @@ double read_through_a_pointer(const double *a, int n) {
 }
 """)
 
+    def test_scratch_behind_a_pointer(self):
+        self.check_c("""
+double chosen(double *restrict a, int n) {
+  double x = 0, y = 0, *p = n > 5 ? &x : &y;
+  for (int i = 0; i < n; i++) { *p = a[i]; a[i] = *p * *p; }  // not-yes
+  return x - y;
+}
+static void square(double x, double *out) { *out = x * x; }
+void aliased(double *restrict a, int n) {
+  double t, u, *p = &t;
+  for (int i = 0; i < n; i++) { *p = a[i]; a[i] = t * t; }  // yes t:private assumes=t,copy
+  for (int i = 0; i < n; i++) { square(a[i], &u); a[i] = u; }  // yes u:private assumes=0
+}
+""")
+
     def test_scratch_arrays(self):
         self.check_c("""
 void filled(double *a, int n) {

@@ -269,6 +269,37 @@ void links(struct triangle *t, int n) {
 }
 """)
 
+    def test_a_flag_must_start_at_zero_or_one(self):
+        self.check_c("""
+int f(const int *x, int n, int given) {
+  int clear = 0, status = -1, fine = 2, first = x[0];
+  _Bool any = given;
+  for (int i = 0; i < n; i++) if (x[i]) clear = 1;  // yes clear:scalar(||) assumes=0
+  for (int i = 0; i < n; i++) if (x[i]) any = 1;  // yes any:scalar(||) assumes=0
+  for (int i = 0; i < n; i++) if (x[i]) status = 1;  // not-yes
+  for (int i = 0; i < n; i++) if (x[i]) fine = 0;  // not-yes
+  for (int i = 0; i < n; i++) if (x[i]) given = 1;  // yes given:scalar(||) assumes=given,1
+  for (int i = 0; i < n; i++) first = first && x[i];  // yes first:scalar(&&) assumes=first,1
+  if (n < 0) clear = 2;
+  return clear + any + status + fine + given + first;
+}
+""")
+
+    def test_pointers_to_what_is_reduced(self):
+        self.check_c("""
+struct sums { double mass, volume; };
+double f(double *restrict a, double *restrict b, const int *restrict side, int n) {
+  for (int i = 0; i < n; i++) {  // not-yes
+    double *targets[2] = {a, b};
+    targets[side[i]][0] += 1;
+  }
+  struct sums s = {0, 1};
+  double *p = &s.mass, *q = &s.volume;
+  for (int i = 0; i < n; i++) *p += a[i], *q *= a[i];  // yes p:scalar(+) q:scalar(*)
+  return s.mass + s.volume;
+}
+""")
+
 
 if __name__ == "__main__":
     support.main()

@@ -24,6 +24,7 @@ add_library(
   analysis/rules/aliasing.cpp
   analysis/rules/coverage.cpp
   analysis/rules/dependence.cpp
+  analysis/rules/flags.cpp
   analysis/rules/flattening.cpp
   analysis/rules/iteration_pair.cpp
   analysis/rules/liveness.cpp

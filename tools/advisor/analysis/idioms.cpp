@@ -20,10 +20,6 @@ struct whole_program {
   table<function_notes> notes;
 };
 
-bool is_logical(operation op) {
-  return op == operation::logical_and || op == operation::logical_or;
-}
-
 class rewriter {
  public:
   rewriter(whole_program& all, id which)

@@ -18,6 +18,11 @@ id variable_holding(const function& f, const node& place) {
   }
 }
 
+bool may_move_storage(const program& code, const node& n) {
+  return n.moves_storage &&
+         (n.kind != node_kind::call || code.functions[static_cast<id>(n.value)].body == none);
+}
+
 sharing::sharing(const program& code)
     : variables(code.variables.size()), fields(code.fields.size()) {
   bool has_main = false;
@@ -27,13 +32,13 @@ sharing::sharing(const program& code)
     has_main = has_main || (f.name == "main" && f.body != none);
     for (const node& n : f.nodes) {
       const auto named = static_cast<id>(n.value);
+      moves_storage = moves_storage || may_move_storage(code, n);
       if (n.kind == node_kind::call) {
         lacks_a_body = lacks_a_body || code.functions[named].body == none;
       } else if (n.kind == node_kind::variable) {
         const id owner = code.variables[named].function;
         variables[named].is_captured |= owner != none && owner != which;
-      } else if (n.kind == node_kind::address || n.moves_storage) {
-        moves_storage = moves_storage || n.moves_storage;
+      } else if (n.kind == node_kind::address || (n.kind == node_kind::modify && n.moves_storage)) {
         const node& place = f.child(n, 0);
         const id holder = variable_holding(f, place);
         if (holder != none) variables[holder].is_pointed_to = true;

@@ -25,5 +25,7 @@ struct sharing {
 
 // The variable whose own storage holds a place, or none.
 id variable_holding(const function& f, const node& place);
+// Whether the node itself may hand a vector's elements to another. A body speaks for its calls.
+bool may_move_storage(const program& code, const node& n);
 
 }  // namespace tally::advisor

@@ -32,6 +32,26 @@ bool only_reads(const clang::ImplicitCastExpr& cast) {
          (cast.getCastKind() == clang::CK_NoOp && cast.getType().isConstQualified());
 }
 
+// How many vectors an operand lets a callee change: none, one, or two for any more.
+int vectors_open_to(unit_lowering& unit, const Expr* operand) {
+  QualType type = operand->getType();
+  const family kind = unit.family_of(type);
+  const bool is_indirect = unit.kind_of(type) == type_kind::pointer;
+  if (is_indirect) type = unit.element_type(type);
+  if ((!is_indirect && !operand->isGLValue()) || type.isConstQualified() ||
+      !unit.contents_of(type).vectors)
+    return 0;
+  const bool is_lone =
+      !is_indirect && kind == family::vector && !unit.contents_of(unit.element_type(type)).vectors;
+  return is_lone ? 1 : 2;
+}
+
+bool can_swap_vectors(unit_lowering& unit, const call_site& site) {
+  int vectors = site.object == nullptr ? 0 : vectors_open_to(unit, site.object);
+  for (const Expr* given : site.arguments) vectors += vectors_open_to(unit, given);
+  return vectors > 1;
+}
+
 }  // namespace
 
 bool is_lambda_body(const FunctionDecl& function) {
@@ -74,9 +94,11 @@ id function_lowering::indirect_call(const clang::CallExpr& e) {
   node_list operands{operand(pointer)};
   for (const Expr* given : e.arguments()) operands.push_back(operand(given));
   const auto* named = dyn_cast_or_null<clang::NamedDecl>(e.getCalleeDecl());
-  if (named == nullptr)
-    return unknown(&e, "which function is called through the pointer", operands);
-  return unknown(&e, "which function `" + named->getNameAsString() + "` points to", operands);
+  const std::string question = named == nullptr
+                                   ? "which function is called through the pointer"
+                                   : "which function `" + named->getNameAsString() + "` points to";
+  const call_site site{&e, nullptr, nullptr, {e.getArgs(), e.getNumArgs()}};
+  return tree.moving_storage(unknown(&e, question, operands), can_swap_vectors(unit, site));
 }
 
 id function_lowering::method_call(call_site site, bool is_qualified) {
@@ -119,6 +141,7 @@ id function_lowering::direct_call(const call_site& site, id this_pointer) {
       isa<CXXConstructExpr>(site.whole) ? unit.link.nothing() : type_of(site.whole->getType());
   const id called = tree.make(node_kind::call, returns_place ? unit.link.pointer_to(type) : type,
                               arguments, unit.function_of(*site.callee));
+  tree.moving_storage(called, can_swap_vectors(unit, site));
   if (site.callee->isNoReturn()) return tree.make(node_kind::stop, type, {called});
   return returns_place ? tree.pointee(called, type) : called;
 }
@@ -131,7 +154,7 @@ id function_lowering::unknown_call(const call_site& site, std::string_view quest
     unit.expose(given->getType());
     operands.push_back(operand(given));
   }
-  return unknown(site.whole, question, operands);
+  return tree.moving_storage(unknown(site.whole, question, operands), can_swap_vectors(unit, site));
 }
 
 bool function_lowering::is_library(const FunctionDecl& callee) const {

@@ -340,12 +340,13 @@ id function_lowering::subscript(const clang::ArraySubscriptExpr& e) {
 
 id function_lowering::element_of(id container, QualType type, id position) {
   const id element = type_of(unit.element_type(type));
-  if (const auto* array = unit.ast.getAsArrayType(type)) {
-    const node_kind kind = tree.at(tree.result_of(container)).kind;
-    const bool is_row = kind == node_kind::element || kind == node_kind::pointee;
+  const node_kind holder = tree.at(tree.result_of(container)).kind;
+  const bool is_row = holder == node_kind::element || holder == node_kind::pointee;
+  if (const auto* array = unit.ast.getAsArrayType(type))
     return tree.element(element, container, position, is_row ? extent_of(*array) : none);
-  }
   const family kind = unit.family_of(type);
+  if (kind == family::array && is_row)
+    return tree.element(element, container, position, size_of(container, type));
   if (kind == family::view)
     return tree.pointee(tree.offset(tree.load(container), position), element);
   return tree.element(element, container, position, none, kind == family::vector);

@@ -440,6 +440,8 @@ id library_call::writing_algorithm(routine does) {
   const id target = copies ? tree_.keep(value_at(2), steps_) : first;
   const id read = copies || permutes ? tree_.read_range(first, length) : value_at(2);
   steps_.append({read, tree_.write_range(target, length)});
+  if (permutes && unit_.contents_of(unit_.element_type(type_at(0))).vectors)
+    steps_.push_back(tree_.modify(tree_.pointee(first), true));
   return result_->isVoidType() ? tree_.sequence() : tree_.offset(target, length);
 }
 

@@ -471,7 +471,10 @@ id library_call::value_method() {
   if (name_ == "clear" || (name_ == "assign" && !held.pointers)) {
     operands.push_back(tree_.assign(whole, tree_.opaque(tree_.type_of(whole))));
   } else {
-    operands.push_back(reads ? tree_.load(whole) : tree_.modify(whole));
+    const bool shifts_vectors = kind == family::vector &&
+                                is_named({"insert", "emplace", "erase"}) &&
+                                unit_.contents_of(unit_.element_type(type_at(0))).vectors;
+    operands.push_back(reads ? tree_.load(whole) : tree_.modify(whole, shifts_vectors));
   }
   return value_result(whole, operands);
 }

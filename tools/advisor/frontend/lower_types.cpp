@@ -36,6 +36,7 @@ void contents::operator|=(const contents& other) {
   pointers |= other.pointers;
   user_classes |= other.user_classes;
   closures |= other.closures;
+  vectors |= other.vectors;
   constructors |= other.constructors;
   copies |= other.copies;
   destructors |= other.destructors;
@@ -274,7 +275,7 @@ contents unit_lowering::gather_members(const clang::RecordDecl& record, type_set
 contents unit_lowering::gather_arguments(QualType type, type_set& seen) {
   const family kind = family_of(type);
   const auto arguments = type_arguments(type);
-  contents result;
+  contents result{.vectors = kind == family::vector};
   for (const auto [i, argument] : llvm::enumerate(arguments)) {
     const family policy = family_of(argument);
     if (i < element_arguments(kind, arguments.size())) {

@@ -21,6 +21,7 @@ struct contents {
   bool pointers = false;
   bool user_classes = false;
   bool closures = false;
+  bool vectors = false;
   // Whether these run code that may do more than fill or free the object.
   bool constructors = false;
   bool copies = false;

@@ -143,6 +143,11 @@ id tree_builder::modify(id place, bool moves_storage) {
   return made;
 }
 
+id tree_builder::moving_storage(id call, bool does) {
+  nodes_[nodes_[call].kind == node_kind::pointee ? child(call, 0) : call].moves_storage = does;
+  return call;
+}
+
 id tree_builder::read_range(id pointer, id count) {
   return statement(node_kind::read_range, {pointer, count});
 }

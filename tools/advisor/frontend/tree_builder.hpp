@@ -64,6 +64,8 @@ class tree_builder {
   id assign(id place, id value) { return make(node_kind::assign, type_of(place), {place, value}); }
   id update(operation op, id place, id value, bool is_postfix = false);
   id modify(id place, bool moves_storage = false);
+  // Notes that a call, or the one that yields this place, may move storage if it is not seen.
+  id moving_storage(id call, bool does);
   id read_range(id pointer, id count = none);
   id write_range(id pointer, id count = none);
   id hidden(std::string_view state, id type_id, ids operands = {});

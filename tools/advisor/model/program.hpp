@@ -76,12 +76,16 @@ enum class operation : std::uint8_t {
   not_equal
 };
 
+constexpr bool is_logical(operation op) {
+  return op == operation::logical_and || op == operation::logical_or;
+}
+
 // Each comment lists the children. Those in brackets may be missing, from the end.
 enum class node_kind : std::uint8_t {
   // Places, which name memory and do not touch it. Their type is that of what lies there.
   variable,  // `value` is the variable
   element,   // place, index, [extent]. Of an array or a contiguous container. The extent is given
-             // only for a row of a built-in array of arrays.
+             // only for a row of an array of arrays.
   pointee,   // pointer. `p[i]` is the pointee of `p + i`.
   member,    // place. `value` is the field.
   part,      // place. Somewhere in it: a union's member, a bit-field, or a value in a map.
@@ -134,7 +138,7 @@ struct node {
   bool is_unsigned : 1 = false;     // a comparison of unsigned operands
   bool tests_last : 1 = false;      // a do-while loop
   bool is_on_heap : 1 = false;      // an element that stays put when its container is moved
-  bool moves_storage : 1 = false;   // a modify that swaps or moves a container's elements away
+  bool moves_storage : 1 = false;   // a modify or a call that hands a vector's elements to another
   bool is_accumulator : 1 = false;  // the load of `s` in `s = s + x`, which the analysis marks
   id type = none;                   // of every place and value
   span where;                       // a variable's or a member's ends with its name

@@ -31,8 +31,13 @@ class batch_judge {
   function_rules& rules_of(id function) {
     if (rules_ && rules_->t.function == function) return *rules_;
     const trace& t = all_.of(function)->body;
-    return rules_.emplace(function_rules{
-        t, all_.shared(), pointers_, {t, pointers_}, {all_, t, read_on_entry_}, namer(t)});
+    return rules_.emplace(function_rules{t,
+                                         all_.shared(),
+                                         pointers_,
+                                         {t, pointers_},
+                                         {all_, t, read_on_entry_},
+                                         flag_values(t),
+                                         namer(t)});
   }
 
   loop_advice advice_on(function_rules& rules, id loop) const {

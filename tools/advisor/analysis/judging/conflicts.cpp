@@ -40,11 +40,23 @@ bool may_be_reset(loop_case& c, const group& g, const access& later) {
   });
 }
 
+// As `targets[k]` is after `double *targets[] = {a, b}` in the loop. It names no shared array.
+bool is_behind_own_pointer(const loop_case& c, id location) {
+  const id load = c.t.pointer_behind(location, symbol_kind::load);
+  if (load == none) return false;
+  const id rewritten_in = c.t.notes[load].rewritten_in;
+  const id holder = c.t.symbols[load].left;
+  return c.t.is_born_in(holder, c.loop) ||
+         (rewritten_in != none && c.t.is_inside(rewritten_in, c.loop)) ||
+         is_behind_own_pointer(c, holder);
+}
+
 bool reduce_together(const loop_case& c, const group& g, const group& other, const access& write,
                      const access& a) {
   return write.op != operation::plain && write.op == a.op && g.name == other.name &&
          c.t.locations[a.location].kind != step_kind::part &&
-         (g.op == operation::plain || g.op == write.op);
+         (g.op == operation::plain || g.op == write.op) &&
+         !is_behind_own_pointer(c, write.location);
 }
 
 void record(loop_case& c, group& g, const group& other, const access& write, const access& a,

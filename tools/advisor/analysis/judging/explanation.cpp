@@ -246,4 +246,13 @@ std::string explainer::rows_apart(id name, id location) const {
   return fmt::format("the rows of {} do not overlap each other", quote_name(name));
 }
 
+std::string explainer::starts_as_flag(id name) const {
+  return fmt::format("{} holds 0 or 1 before the loop", quote_name(name));
+}
+
+std::string explainer::copy_is_reached(id name) const {
+  return fmt::format("the calls and pointers that reach {} are led to each thread's own copy",
+                     quote_name(name));
+}
+
 }  // namespace tally::advisor

@@ -41,6 +41,13 @@ void drop_repeats(auto& items, auto key) {
   items.erase(std::ranges::unique(items, {}, key).begin(), items.end());
 }
 
+void sort_worst_first(std::vector<variable_advice>& variables) {
+  std::ranges::sort(variables, [](const variable_advice& a, const variable_advice& b) {
+    return std::tie(a.name, b.use, a.reduction, b.proven, b.used_after, b.is_beside_reduction) <
+           std::tie(b.name, a.use, b.reduction, a.proven, a.used_after, a.is_beside_reduction);
+  });
+}
+
 // The variables are in order, with the worst pattern of each name first.
 void drop_lesser_patterns(std::vector<variable_advice>& variables) {
   const auto adds_nothing = [](const variable_advice& kept, const variable_advice& next) {
@@ -92,10 +99,7 @@ class mention_finder {
 }  // namespace
 
 void settle(loop_advice& found) {
-  std::ranges::sort(found.variables, [](const variable_advice& a, const variable_advice& b) {
-    return std::tie(a.name, b.use, a.reduction, b.proven, b.used_after, b.is_beside_reduction) <
-           std::tie(b.name, a.use, b.reduction, a.proven, a.used_after, a.is_beside_reduction);
-  });
+  sort_worst_first(found.variables);
   drop_lesser_patterns(found.variables);
   drop_implied(found.variables);
 
@@ -126,7 +130,12 @@ void merge(loop_advice& kept, loop_advice other) {
     kept.variables.insert(kept.variables.end(), other.variables.begin(), other.variables.end());
     kept.assumptions.insert(kept.assumptions.end(), other.assumptions.begin(),
                             other.assumptions.end());
-    settle(kept);
+    // No one pattern serves an instantiation that reduces a variable and one that sets it.
+    sort_worst_first(kept.variables);
+    drop_repeats(kept.variables,
+                 [](const variable_advice& v) { return std::tie(v.name, v.use, v.reduction); });
+    std::ranges::sort(kept.assumptions);
+    drop_repeats(kept.assumptions, std::identity());
   }
 }
 

@@ -13,7 +13,7 @@ void settle(loop_advice& found);
 // Finds where the source of a loop names each of its variables.
 void add_mentions(loop_advice& found, const program& code, const function& f, const node& loop);
 
-// For two instantiations of one loop: the worse stands for both.
+// For two instantiations of one loop: the worse stands for both, and two `yes` pool their tables.
 void merge(loop_advice& kept, loop_advice other);
 
 }  // namespace tally::advisor

@@ -34,7 +34,25 @@ void classify(loop_case& c, group& g) {
   if (!iterations_meet && g.assumes_rows_apart) make_reduction_through_links(c, g);
 }
 
+// Whether a copy that is declared in the loop would be passed by, as OpenMP's clauses declare one.
+bool is_reached_from_outside(const loop_case& c, const group& g) {
+  const id variable = c.t.variable_of(g.root);
+  if (variable == none || c.t.is_born_in(g.root, c.loop)) return false;
+  return std::ranges::any_of(g.accesses, [&](id i) {
+    return c.is_named_in_callee(i) || (c.location_of(i) == g.root &&
+                                       c.rules.names.is_through_pointer(c.t.accesses[i], c.loop));
+  });
+}
+
 void add_assumptions(const loop_case& c, group& g, loop_advice& found) {
+  if (is_logical(g.op) &&
+      c.rules.flags.before(c.loop, c.location_of(g.first_write)) != flag_start::zero_or_one) {
+    found.assumptions.push_back(c.words.starts_as_flag(g.name));
+  }
+  const bool is_copied = g.use == pattern::private_copy || g.use == pattern::scalar_reduction;
+  if (is_copied && is_reached_from_outside(c, g)) {
+    found.assumptions.push_back(c.words.copy_is_reached(g.name));
+  }
   if (g.assumes_rows_apart)
     found.assumptions.push_back(c.words.rows_apart(g.name, c.location_of(g.first_write)));
   std::vector<id>& others = g.assumed_apart;

@@ -26,6 +26,28 @@ loop_case::loop_case(function_rules& shared_rules, id which)
     g.accesses.push_back(position);
     if (g.first_write == none && t.accesses[position].writes()) g.first_write = position;
   }
+  part_namesakes();
+}
+
+bool loop_case::is_named_in_callee(id access) const {
+  const auto& a = t.accesses[access];
+  const id variable = t.variable_of(a.location);
+  return variable != none && a.is_in_callee() && a.handle == none &&
+         (t.code->variables[variable].function != t.function ||
+          rules.shared.variables[variable].is_captured);
+}
+
+void loop_case::part_namesakes() {
+  short_map<id, int> counts;
+  for (group& g : groups) {
+    const auto is_hidden = [&](id i) { return is_named_in_callee(i); };
+    const auto is_namesake = [&](const group& other) {
+      return other.name == g.name && other.root != g.root && !t.is_born_in(other.root, loop);
+    };
+    if (std::ranges::all_of(g.accesses, is_hidden) && std::ranges::any_of(groups, is_namesake)) {
+      g.name = rules.names.of_capture(g.name, ++counts[g.name]);
+    }
+  }
 }
 
 std::span<group> loop_case::groups_of(id root) {

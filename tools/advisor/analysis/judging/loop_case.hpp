@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/judging/explanation.hpp"
+#include "analysis/rules/flags.hpp"
 #include "analysis/rules/liveness.hpp"
 
 namespace tally::advisor {
@@ -13,6 +14,7 @@ struct function_rules {
   aliasing& pointers;
   dependence_tester dependences;
   liveness later;
+  flag_values flags;
   namer names;
 };
 
@@ -41,6 +43,8 @@ struct loop_case {
   [[nodiscard]] std::span<group> groups_of(id root);
   // The groups whose subscripts can be compared with this one's, and itself.
   short_list<group*> kin_of(const group& g);
+  // Whether it is to a global or a captured variable, in code outside the loop's own text.
+  [[nodiscard]] bool is_named_in_callee(id access) const;
 
   function_rules& rules;
   const trace& t;
@@ -48,6 +52,9 @@ struct loop_case {
   const traced_loop& shape;
   explainer words;
   std::vector<group> groups;  // by root
+
+ private:
+  void part_namesakes();
 };
 
 // control.cpp: what stands in the way, apart from memory.

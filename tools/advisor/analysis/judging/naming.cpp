@@ -6,9 +6,7 @@ namespace tally::advisor {
 namespace {
 
 void add_member(std::string& name, std::string_view member, bool is_subscripted, bool is_pointer) {
-  if (name == "this") {
-    name.clear();
-  } else if (is_subscripted) {
+  if (is_subscripted) {
     name += "[].";
   } else {
     name += is_pointer ? "->" : ".";
@@ -32,6 +30,7 @@ namer::namer(const trace& t) : t_(t) {
   }
   std::map<std::string, int> uses;
   for (const id one : variables) {
+    variable_names_.insert(code.variables[one].name);
     const auto namesakes = foreign.find(code.variables[one].name);
     if (namesakes == foreign.end()) continue;
     for (const id other : namesakes->second) {
@@ -93,7 +92,10 @@ std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) 
     name = spell(h.holder, h.reached_by, loop, is_subscripted);
     is_pointer =
         t_.depth_of(h.holder) > 0 || !code.variables[t_.variable_of(h.holder)].is_reference;
-    depth = h.depth - (is_pointer ? 1 : 0);
+    const auto reached = static_cast<std::size_t>(h.depth);
+    const bool is_at_member =
+        reached < path.size() && t_.locations[path[reached]].kind == step_kind::field;
+    depth = h.depth - (is_pointer && !is_at_member ? 1 : 0);
   } else if (root.kind == step_kind::variable) {
     name = spell_variable(root.which);
   } else if (const id load = t_.pointer_behind(location, symbol_kind::load); load != none) {
@@ -117,7 +119,11 @@ std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) 
     if (step.kind != step_kind::field || step.which == size_field) continue;
     const std::string& member = code.fields[step.which].name;
     if (member.empty()) continue;
-    add_member(name, member, is_subscripted, is_pointer);
+    if (name == "this") {
+      name = variable_names_.contains(member) ? "this->" + member : member;
+    } else {
+      add_member(name, member, is_subscripted, is_pointer);
+    }
     is_pointer = is_subscripted = false;
   }
   return name;
@@ -144,6 +150,11 @@ id namer::name_of_variable(id variable) {
   const auto [found, is_new] = of_variables_.try_emplace(variable);
   if (is_new) found->second = intern(spell_variable(variable));
   return found->second;
+}
+
+id namer::of_capture(id name, int count) {
+  std::string full = t_.code->functions[t_.function].name + "::" + texts_[name];
+  return intern(count == 1 ? std::move(full) : full + "#" + std::to_string(count));
 }
 
 std::string_view namer::variable_in(id name) const {

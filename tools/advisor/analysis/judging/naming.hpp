@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "analysis/trace.hpp"
 
@@ -15,6 +16,12 @@ class namer {
   // Subscripts are left out, and the name of a temporary is empty.
   id name_of(id location, id handle, id loop);
   [[nodiscard]] const std::string& text(id name) const { return texts_[name]; }
+  // For the function's own variable, which a lambda reaches past a namesake. `count` is from 1.
+  id of_capture(id name, int count);
+  // Whether it is made through a pointer or a reference that was set before the loop.
+  [[nodiscard]] bool is_through_pointer(const access& a, id loop) const {
+    return named_handle(a.handle, loop, a.location) != none;
+  }
   // The variable that a name starts with.
   [[nodiscard]] std::string_view variable_in(id name) const;
 
@@ -34,6 +41,7 @@ class namer {
   table<std::string> texts_;
   std::unordered_map<std::string, id> ids_;
   std::unordered_map<id, id> of_variables_;
+  std::unordered_set<std::string_view> variable_names_;
   // Of the variables from elsewhere that share a name with another of the trace's.
   std::unordered_map<id, std::string> full_names_;
 };

@@ -8,7 +8,10 @@ bool may_be_aliased(const loop_case& c, const group& g) {
   const bool is_only_named = variable != none &&
                              !c.rules.shared.variables[variable].is_pointed_to &&
                              !c.t.code->variables[variable].is_external;
-  return !is_only_named && !c.t.is_born_in(g.root, c.loop);
+  const auto is_on_heap = [&](id i) { return c.t.is_on_heap(c.location_of(i)); };
+  const bool may_have_taken_storage =
+      c.rules.shared.moves_storage && std::ranges::any_of(g.accesses, is_on_heap);
+  return (!is_only_named || may_have_taken_storage) && !c.t.is_born_in(g.root, c.loop);
 }
 
 // By the language's rules.

@@ -3,17 +3,6 @@
 namespace tally::advisor {
 namespace {
 
-// `found = 1` is `found = found || 1`, and `ok = 0` is `ok = ok && 0`.
-operation flag_operator(const trace& t, const access& write) {
-  const bool is_element =
-      t.locations[write.location].kind == step_kind::index && !t.is_out_parameter(write.location);
-  if (write.stored == none || is_element || t.type_of(write.location).kind != type_kind::integer) {
-    return operation::plain;
-  }
-  if (t.numbers[write.stored] == polynomial(1)) return operation::logical_or;
-  return t.numbers[write.stored].is_zero() ? operation::logical_and : operation::plain;
-}
-
 // As a row is, and a scatter's target is not.
 bool is_swept(const trace& t, id location) {
   const auto is_counter = [&](id symbol) {
@@ -50,6 +39,10 @@ bool make_scalar_reduction(loop_case& c, group& g) {
   const operation op = operator_of(first);
   if (op == operation::plain || c.t.location_varies(first.location, c.loop) ||
       c.t.locations[first.location].kind == step_kind::part) {
+    return false;
+  }
+  if (first.kind == access_kind::write &&
+      c.rules.flags.before(c.loop, first.location) == flag_start::other) {
     return false;
   }
   for (const group* other : c.kin_of(g)) {

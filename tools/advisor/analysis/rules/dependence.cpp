@@ -201,6 +201,11 @@ dependence dependence_tester::solve_for(id loop, const access& a, const access& 
 bool dependence_tester::leaves_its_row(id loop, const access& a, const access& other) {
   return std::ranges::any_of(t_.path_of(a.location), [&](id at) {
     const location& step = t_.locations[at];
+    // From `&points[0].x`, a pointer may run on through all the points.
+    if (step.kind == step_kind::part && t_.locations[step.parent].kind == step_kind::index &&
+        t_.type_of(step.parent).only_floating && !t_.location_varies(at, loop)) {
+      return t_.location_varies(other.location, loop);
+    }
     if (step.kind != step_kind::index || step.extent == none) return false;
     // Within one row, equal subscripts are still the only way to meet.
     const location_path theirs = t_.path_of(other.location);

@@ -56,7 +56,10 @@ void liveness::find_covers(reads_of_root& reads) {
 }
 
 bool liveness::is_out_of_sight(id root) const {
-  if (t_.about_root(root).has_escaped) return true;
+  // What a chosen pointer leads to may be read under its own name.
+  if (t_.about_root(root).has_escaped || t_.pointer_behind(root, symbol_kind::merged) != none) {
+    return true;
+  }
   const id variable = t_.variable_of(root);
   if (variable == none) return !t_.is_born_in(root, none);
   const auto& shared = all_.shared().variables[variable];

@@ -239,6 +239,11 @@ const origins::origin_set& origins::of(const trace& t, id root) {
 }
 
 bool origins::is_reachable_unseen(const trace& t, id root) const {
+  // A pointer that was lost in a move may lead into whichever container took the storage.
+  const type& held = t.type_of(root);
+  if (moves_storage(t.function) && held.kind == type_kind::aggregate && !held.only_floating) {
+    return true;
+  }
   const id variable = t.variable_of(root);
   if (variable != none && all_.code().variables[variable].function != t.function) {
     return all_.shared().variables[variable].is_pointed_to ||

@@ -8,7 +8,7 @@ namespace {
 constexpr std::int64_t far = 1 << 30;
 // A subscript that leaves its row when no input exceeds this is meant to, as `k < n * COLUMNS` is.
 constexpr std::int64_t small_input = 2;
-// In a shorter row, such an input may simply be too large.
+// In a shorter row, such an input may simply be one too large.
 constexpr std::int64_t least_long_row = 4;
 
 }  // namespace
@@ -31,9 +31,9 @@ bool strays(const trace& t, const location& step, id guard) {
   const polynomial past_end = index - extent;
   if (!is_possible(past_end)) return false;
   if (one.proves_at_least_zero(polynomial(far) - past_end)) return true;
-  if (!extent.is_constant() || extent.constant() < least_long_row) return false;
+  if (!extent.is_constant() || extent.constant() < small_input) return false;
   one.limit_inputs(small_input);
-  return exceeds(past_end);
+  return exceeds(extent.constant() < least_long_row ? past_end - 1 : past_end);
 }
 
 bool strays(const trace& t, const call_site& call) {

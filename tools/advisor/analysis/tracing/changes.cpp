@@ -14,11 +14,11 @@ struct scanner {
   short_list<id, 8> callees;
 
   void scan(const node& n) {
+    found.moves_storage |= may_move_storage(code, n);
     switch (n.kind) {
       case node_kind::assign:
       case node_kind::update:
       case node_kind::modify:
-        found.moves_storage |= n.moves_storage;
         write(f.child(n, 0), steps_along(n));
         return;
       case node_kind::write_range:

@@ -102,6 +102,7 @@ void tracer::record_unknown(id n, id text, id callee, std::span<const value> ope
   made.location = text;
   made.stored = callee;
   memory_.expect(changes::unknown());
+  if (f_.nodes[n].moves_storage) memory_.note_moved_storage();
 }
 
 value tracer::evaluate(id n) {
