@@ -5,8 +5,11 @@
 namespace tally::advisor {
 namespace {
 
-void add_member(std::string& name, std::string_view member, bool is_subscripted, bool is_pointer) {
-  if (is_subscripted) {
+void add_member(std::string& name, std::string_view member, bool is_subscripted, bool is_pointer,
+                bool has_namesake) {
+  if (name == "this") {
+    name = has_namesake ? "this->" : "";
+  } else if (is_subscripted) {
     name += "[].";
   } else {
     name += is_pointer ? "->" : ".";
@@ -119,11 +122,7 @@ std::string namer::spell(id location, id handle, id loop, bool& is_subscripted) 
     if (step.kind != step_kind::field || step.which == size_field) continue;
     const std::string& member = code.fields[step.which].name;
     if (member.empty()) continue;
-    if (name == "this") {
-      name = variable_names_.contains(member) ? "this->" + member : member;
-    } else {
-      add_member(name, member, is_subscripted, is_pointer);
-    }
+    add_member(name, member, is_subscripted, is_pointer, variable_names_.contains(member));
     is_pointer = is_subscripted = false;
   }
   return name;
