@@ -279,6 +279,9 @@ class trace {
   [[nodiscard]] bool symbol_varies(id symbol, id loop) const {
     return notes[symbol].varies_in != none && is_inside(notes[symbol].varies_in, loop);
   }
+  [[nodiscard]] bool is_rewritten(id load, id loop) const {
+    return notes[load].rewritten_in != none && is_inside(notes[load].rewritten_in, loop);
+  }
   [[nodiscard]] bool varies(const polynomial& p, id loop) const;
   [[nodiscard]] bool location_varies(id location, id loop) const;
   [[nodiscard]] bool condition_varies(id fact, id loop) const;

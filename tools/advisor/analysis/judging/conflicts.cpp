@@ -44,10 +44,8 @@ bool may_be_reset(loop_case& c, const group& g, const access& later) {
 bool is_behind_own_pointer(const loop_case& c, id location) {
   const id load = c.t.pointer_behind(location, symbol_kind::load);
   if (load == none) return false;
-  const id rewritten_in = c.t.notes[load].rewritten_in;
   const id holder = c.t.symbols[load].left;
-  return c.t.is_born_in(holder, c.loop) ||
-         (rewritten_in != none && c.t.is_inside(rewritten_in, c.loop)) ||
+  return c.t.is_born_in(holder, c.loop) || c.t.is_rewritten(load, c.loop) ||
          is_behind_own_pointer(c, holder);
 }
 

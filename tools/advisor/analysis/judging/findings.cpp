@@ -41,6 +41,11 @@ void drop_repeats(auto& items, auto key) {
   items.erase(std::ranges::unique(items, {}, key).begin(), items.end());
 }
 
+void sort_once_each(auto& items) {
+  std::ranges::sort(items);
+  drop_repeats(items, std::identity());
+}
+
 void sort_worst_first(std::vector<variable_advice>& variables) {
   std::ranges::sort(variables, [](const variable_advice& a, const variable_advice& b) {
     return std::tie(a.name, b.use, a.reduction, b.proven, b.used_after, b.is_beside_reduction) <
@@ -110,16 +115,12 @@ void settle(loop_advice& found) {
   drop_repeats(found.reasons, key);
 
   if (found.parallel != verdict::yes) found.assumptions.clear();
-  std::ranges::sort(found.assumptions);
-  drop_repeats(found.assumptions, std::identity());
+  sort_once_each(found.assumptions);
 }
 
 void add_mentions(loop_advice& found, const program& code, const function& f, const node& loop) {
   mention_finder(found, code, f).visit(loop);
-  for (variable_advice& v : found.variables) {
-    std::ranges::sort(v.mentions);
-    drop_repeats(v.mentions, std::identity());
-  }
+  for (variable_advice& v : found.variables) sort_once_each(v.mentions);
 }
 
 void merge(loop_advice& kept, loop_advice other) {
@@ -134,8 +135,7 @@ void merge(loop_advice& kept, loop_advice other) {
     sort_worst_first(kept.variables);
     drop_repeats(kept.variables,
                  [](const variable_advice& v) { return std::tie(v.name, v.use, v.reduction); });
-    std::ranges::sort(kept.assumptions);
-    drop_repeats(kept.assumptions, std::identity());
+    sort_once_each(kept.assumptions);
   }
 }
 

@@ -17,6 +17,11 @@ void add_member(std::string& name, std::string_view member, bool is_subscripted,
   name += member;
 }
 
+// The second of two like names is `name#2`.
+std::string numbered(const std::string& name, int count) {
+  return count == 1 ? name : name + "#" + std::to_string(count);
+}
+
 }  // namespace
 
 namer::namer(const trace& t) : t_(t) {
@@ -41,8 +46,7 @@ namer::namer(const trace& t) : t_(t) {
       const variable& v = code.variables[other];
       std::string name = v.function == none ? code.texts[v.scope] : code.functions[v.function].name;
       name += "::" + v.name;
-      const int count = ++uses[name];
-      full_names_[other] = count == 1 ? name : name + "#" + std::to_string(count);
+      full_names_[other] = numbered(name, ++uses[name]);
     }
   }
 }
@@ -152,8 +156,7 @@ id namer::name_of_variable(id variable) {
 }
 
 id namer::of_capture(id name, int count) {
-  std::string full = t_.code->functions[t_.function].name + "::" + texts_[name];
-  return intern(count == 1 ? std::move(full) : full + "#" + std::to_string(count));
+  return intern(numbered(t_.code->functions[t_.function].name + "::" + texts_[name], count));
 }
 
 std::string_view namer::variable_in(id name) const {

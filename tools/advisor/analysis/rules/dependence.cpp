@@ -99,9 +99,6 @@ void dependence_tester::match_locations(id loop, id a, id b, match& found) {
     }
     // Two loaded pointers are the same if their holders are, and those have not changed.
     const id holder = t_.symbols[x].left;
-    const auto is_rewritten = [&](id load) {
-      return t_.notes[load].rewritten_in != none && t_.is_inside(t_.notes[load].rewritten_in, loop);
-    };
     const bool is_stale = t_.symbols[x].detail != t_.symbols[y].detail && is_ever_written(holder);
     const bool is_one_holder = holder == t_.symbols[y].left && !t_.location_varies(holder, loop);
     const closeness rows = is_one_holder ? closeness::apart : pointers_.within_cell(t_, holder);
@@ -109,8 +106,8 @@ void dependence_tester::match_locations(id loop, id a, id b, match& found) {
     const bool is_link =
         t_.is_in_lone_object(a) &&
         (t_.locations[holder].kind == step_kind::field || t_.is_behind_member(a, loop));
-    found.is_lost = found.is_lost || is_rewritten(x) || is_rewritten(y) || is_stale ||
-                    t_.is_born_in(holder, loop) ||
+    found.is_lost = found.is_lost || t_.is_rewritten(x, loop) || t_.is_rewritten(y, loop) ||
+                    is_stale || t_.is_born_in(holder, loop) ||
                     rows > (is_link ? closeness::apart : closeness::assumed_apart);
     if (rows == closeness::assumed_apart) found.assumes_rows_apart = true;
     match_locations(loop, holder, t_.symbols[y].left, found);
