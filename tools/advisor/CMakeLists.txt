@@ -51,6 +51,7 @@ target_link_libraries(tally_analysis PUBLIC Boost::headers fmt::fmt Threads::Thr
 add_executable(
   tally_advisor
   advise.cpp
+  environment.cpp
   frontend/commands.cpp
   frontend/flags.cpp
   frontend/library_names.cpp

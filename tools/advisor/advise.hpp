@@ -1,11 +1,13 @@
-// `tally advise`, from the files to the report.
+// `tally advise`, from the command line to the report.
 #pragma once
 
-#include "options.hpp"
+#include <vector>
+
+#include "outcome.hpp"
 
 namespace tally::advisor {
 
-// Returns what goes to standard output.
-std::string run_advise(const advise_options& options);
+// Takes the words after `advise`.
+outcome run_advise(std::vector<std::string> arguments);
 
 }  // namespace tally::advisor

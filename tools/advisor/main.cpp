@@ -1,4 +1,5 @@
 // Runs the command that tally passed on, and turns its outcome into an exit status.
+#include <array>
 #include <cstdio>
 #include <iostream>
 #include <system_error>
@@ -12,11 +13,23 @@
 namespace tally::advisor {
 namespace {
 
-std::string run(const request& asked) {
-  if (const auto* help = std::get_if<help_request>(&asked)) return help->text;
-  std::string report;
-  on_threads(1, [&] { report = run_advise(std::get<advise_options>(asked)); });
-  return report;
+struct command {
+  std::string_view name;
+  outcome (*run)(std::vector<std::string> arguments);
+};
+
+constexpr std::array commands{
+    command{"advise", run_advise},
+};
+
+outcome run(const std::vector<std::string>& words) {
+  for (const command& each : commands) {
+    if (words.empty() || words.front() != each.name) continue;
+    outcome result;
+    on_threads(1, [&] { result = each.run({words.begin() + 1, words.end()}); });
+    return result;
+  }
+  throw cli::usage_error("this program is a part of the tally command: see `tally --help`");
 }
 
 void print(const std::string& text) {
@@ -41,8 +54,9 @@ int main(int argc, char** argv) {
   using namespace tally::cli;
   prepare_heap();
   try {
-    print(run(parse_command_line({argv + 1, argv + argc})));
-    return 0;
+    const outcome result = run({argv + 1, argv + argc});
+    print(result.text);
+    return result.status;
   } catch (const usage_error& error) {
     return fail(error.what(), bad_usage);
   } catch (const std::bad_alloc&) {

@@ -1,27 +1,49 @@
-// The advisor's commands, their options and their help.
+// What the command lines of the advisor's commands have in common.
 #pragma once
 
-#include <variant>
+#include <memory>
 
 #include "frontend/commands.hpp"
 
+namespace CLI {
+class App;
+}
+
 namespace tally::advisor {
 
-struct help_request {
-  std::string text;
+struct command_help {
+  const char* name;      // as in `advise`
+  const char* summary;   // one line
+  const char* operands;  // as in `FILE...`
+  const char* footer;
 };
 
-struct advise_options {
-  input_options input;
-  std::optional<std::string> profile;  // a command for the shell
-  bool json = false;
-  bool sarif = false;
-  std::optional<std::string> html;
+// Help lists the options in the order they were added. Each variable must outlive parse().
+class option_parser {
+ public:
+  // Declares the files, -p, and the flags that follow --.
+  option_parser(const command_help& help, input_options& input, const char* meaning_of_files);
+  ~option_parser();
+
+  void add_flag(const char* name, bool& value, const char* meaning);
+  void add_value(const char* name, const char* type, std::optional<std::string>& value,
+                 const char* meaning);
+  // One value each time that it is given.
+  void add_values(const char* name, const char* type, std::vector<std::string>& values,
+                  const char* meaning);
+  // --extent, whose words are for parse_extent().
+  void add_extents(std::vector<std::string>& words);
+  // For options of other kinds.
+  [[nodiscard]] CLI::App& app() { return *app_; }
+
+  // Takes the words after the command's name, and returns the help if they ask for it. Throws
+  // usage_error.
+  [[nodiscard]] std::optional<std::string> parse(std::vector<std::string> arguments);
+
+ private:
+  std::string name_;
+  input_options* input_;
+  std::unique_ptr<CLI::App> app_;
 };
-
-using request = std::variant<help_request, advise_options>;
-
-// What the words after `tally` ask for. Throws usage_error.
-request parse_command_line(std::vector<std::string> arguments);
 
 }  // namespace tally::advisor
