@@ -6,6 +6,11 @@ add_library(
   across/long_sums.cpp
   across/parts.cpp
   across/row_table.cpp
+  c_interface/accumulator.cpp
+  c_interface/bins.cpp
+  c_interface/failure.cpp
+  c_interface/totals.cpp
+  c_interface/writer.cpp
   core/allocation.cpp
   core/count.cpp
   core/exception.cpp

@@ -90,6 +90,12 @@ tally_script_test(examples/examples_test.py Particles)
 tally_script_test(examples/examples_test.py AsianOption uninstrumented)
 tally_script_test(examples/examples_test.py Gpu)
 
+# The C interface
+add_executable(c_interface_tests c_interface/accumulator_test.cpp c_interface/bins_test.cpp)
+target_link_libraries(c_interface_tests PRIVATE test_support GTest::gmock_main)
+tally_strict_warnings(c_interface_tests)
+gtest_discover_tests(c_interface_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
 # Teams. Alone, team_tests is a team of one, and team_test.py starts it as several PEs.
 tally_compile_as_cuda(team/many_sums_test.cpp team/scalars_test.cpp)
 add_executable(team_tests team/integrals_test.cpp team/many_sums_test.cpp team/scalars_test.cpp team/team_test.cpp)

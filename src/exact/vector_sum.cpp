@@ -1,8 +1,8 @@
 #include <tally/detail/exact/rounding.hpp>
-#include <utility>
 
 #include "core/default_float_mode.hpp"
 #include "exact/block_kernels.hpp"
+#include "exact/table_total.hpp"
 
 namespace tally::detail {
 
@@ -17,6 +17,19 @@ void add_from_bin(long_sum<T>& sum, std::uint64_t bin, std::uint64_t count, int 
 
 template void add_from_bin(long_sum<float>&, std::uint64_t, std::uint64_t, int);
 template void add_from_bin(long_sum<double>&, std::uint64_t, std::uint64_t, int);
+
+template <real T>
+void add_table(long_sum<T>& sum, const exponent_table& table) {
+  if (!table.in_use) return;
+  for (std::uint64_t bin = 0; bin < exponent_table::bins; ++bin) {
+    uint128 count = 0;
+    for (const auto& copy : table.significands) count += copy[bin];
+    add_from_bin(sum, bin, static_cast<std::uint64_t>(count), 0);
+    add_from_bin(sum, bin, static_cast<std::uint64_t>(count >> 64), 64);
+  }
+}
+
+template void add_table(long_sum<double>&, const exponent_table&);
 
 // Each call sets the mode again, since a user's lambda may have changed it.
 
@@ -34,14 +47,8 @@ void vector_sum<T>::add_products(const T* a, const T* b, index_t count) {
 
 template <real T>
 const long_sum<T>& vector_sum<T>::total() {
-  if (std::exchange(state_.table.in_use, false)) {
-    for (std::uint64_t bin = 0; bin < exponent_table::bins; ++bin) {
-      uint128 count = 0;
-      for (const auto& copy : state_.table.significands) count += copy[bin];
-      add_from_bin(state_.sum, bin, static_cast<std::uint64_t>(count), 0);
-      add_from_bin(state_.sum, bin, static_cast<std::uint64_t>(count >> 64), 64);
-    }
-  }
+  add_table(state_.sum, state_.table);
+  state_.table.in_use = false;
   return state_.sum;
 }
 
