@@ -39,6 +39,15 @@ class Output(support.Case):
         for steps in (100, 1000):
             self.assert_close(self.values("pi", steps)["pi"], math.pi + 1 / (12 * steps**2), 1e-13)
 
+    def test_pi_trials_match_exact_fractions(self):
+        for steps in (1, 37):
+            values = self.values("pi_trials", steps)
+            self.assertEqual(list(values), ["steps", *(f"pi_{trial}" for trial in range(10))])
+            for trial in range(10):
+                points = ((i + Fraction(2 * trial + 1, 20)) / steps for i in range(steps))
+                expected = sum(4 / (1 + x * x) for x in points) / steps
+                self.assert_close(values[f"pi_{trial}"], expected, 1e-14)
+
     def test_heat_settles_to_the_solution_of_the_difference_equations(self):
         for n in (3, 12, 21):
             angle = math.pi / (n - 1)
@@ -87,7 +96,7 @@ class Output(support.Case):
 
     def test_bad_arguments_are_refused(self):
         wrong = [[""], ["0"], ["-5"], ["ten"], ["12x"], ["2.5"], ["9" * 30], ["10", "10"]]
-        for program in ("pi", "heat", "transposed_spmv", "hydro"):
+        for program in ("pi", "heat", "transposed_spmv", "hydro", "pi_trials"):
             for arguments in wrong:
                 with self.subTest(program=program, arguments=arguments):
                     done = start(program, *arguments)
@@ -147,6 +156,16 @@ class Tables(support.Case):
     def test_pi(self):
         table = {"midpoint_rule": ["yes | scalar(+): sum | private: i x | read: steps width"]}
         self.check(["pi.c"], table)
+
+    def test_pi_trials(self):
+        table = {
+            "run_trials": [
+                "yes | forall: estimate | private: i shift sum trial x | read: steps width",
+                "yes | scalar(+): sum | private: i x | read: shift steps width",
+                "no | private: trial | read: estimate",
+            ]
+        }
+        self.check(["pi_trials/main.c", "pi_trials/integrand.c"], table)
 
     def test_heat(self):
         table = {
