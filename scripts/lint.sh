@@ -41,10 +41,10 @@ else
   echo "No advisor in this build, so its files are not linted"
 fi
 
-flags+=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools/cli -Ibuild/dev/tools/cli
-  -isystem "$(cached MPI_CXX_HEADER_DIR)" -DOMPI_SKIP_MPICXX -DTALLY_FP_CONTRACT_OFF
-  '-DTALLY_VERSION_TEXT=""' '-DTALLY_MPI_TEXT="MPI"' '-DTALLY_MPI_MODULE="module"'
-  '-DTALLY_CUDA_LIBRARIES=""')
+flags+=(-std=c++20 -fopenmp -Iinclude -Isrc -Itests -Ibench -Itools -Itools/cli
+  -Ibuild/dev/tools/cli -isystem "$(cached MPI_CXX_HEADER_DIR)" -DOMPI_SKIP_MPICXX
+  -DTALLY_FP_CONTRACT_OFF '-DTALLY_VERSION_TEXT=""' '-DTALLY_MPI_TEXT="MPI"'
+  '-DTALLY_MPI_MODULE="module"' '-DTALLY_CUDA_LIBRARIES=""')
 
 # Code for SYCL is linted where `make test-sycl` has installed its headers.
 sycl=build/sycl/include

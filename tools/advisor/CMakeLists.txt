@@ -75,7 +75,6 @@ add_executable(
   profile/code_map.cpp
   profile/gprof.cpp
   profile/perf.cpp
-  profile/process.cpp
   profile/profile.cpp
   report/html.cpp
   report/json.cpp
@@ -86,7 +85,7 @@ add_executable(
   report/text.cpp)
 # It shares the command's errors and exit statuses, as "cli/...".
 target_include_directories(tally_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ..)
-target_link_libraries(tally_advisor PRIVATE tally_analysis tally_clang CLI11::CLI11)
+target_link_libraries(tally_advisor PRIVATE tally_analysis tally_clang tally_verification CLI11::CLI11)
 set_target_properties(
   tally_advisor
   PROPERTIES OUTPUT_NAME tally-advisor

@@ -51,7 +51,7 @@ add_executable(
 target_include_directories(tally_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(
   tally_command PRIVATE tally_counts tally_digits tally_formula_integrand tally_pi_methods
-                        CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+                        tally_verification CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 set(command_directory ${PROJECT_BINARY_DIR}/bin)
 file(RELATIVE_PATH installed_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

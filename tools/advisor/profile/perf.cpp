@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <fstream>
 #include <future>
@@ -207,7 +208,7 @@ perf_access try_perf(const scratch_folder& scratch) {
     const descriptor errors = descriptor::create(log);
     std::optional<child> perf;
     try {
-      perf.emplace(launch{
+      perf.emplace(process::launch{
           .words = record_words({buffer}, scratch.path() / "trial.data", {"/bin/sh", "-c", ":"}),
           .output = errors.get(),
           .errors = errors.get()});
@@ -225,8 +226,8 @@ measurement run_under_perf(const user_command& command, const perf_access& perf,
                            const scratch_folder& scratch, const advice& found, code_map& code) {
   const auto log = scratch.path() / "perf.log";
   const descriptor errors = descriptor::create(log);
-  pipe_ends samples = make_pipe();
-  pipe_ends stacks = make_pipe();
+  process::pipe_ends samples = process::make_pipe();
+  process::pipe_ends stacks = process::make_pipe();
   // The user's settings could reorder the frames, or send perf to the network for symbols.
   child script({.words = {"env", "PERF_CONFIG=/dev/null", "DEBUGINFOD_URLS=", "perf", "script",
                           "--input=-", "--fields=tid,ip,dso", "--no-inline", "--no-demangle",

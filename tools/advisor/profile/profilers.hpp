@@ -3,10 +3,14 @@
 
 #include <optional>
 
+#include "process/process.hpp"
 #include "profile/code_map.hpp"
-#include "profile/process.hpp"
 
 namespace tally::advisor {
+
+using process::child;
+using process::descriptor;
+using process::scratch_folder;
 
 // The user's shell command, wrapped so that its fate is known whatever a profiler makes of it.
 class user_command {

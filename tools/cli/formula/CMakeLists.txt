@@ -1,3 +1,8 @@
+# `verify` shows programs' output through this too.
+add_library(tally_utf8 STATIC utf8.cpp)
+target_include_directories(tally_utf8 PRIVATE ..)
+tally_strict_warnings(tally_utf8)
+
 add_library(
   tally_formula STATIC
   assemble.cpp
@@ -14,8 +19,7 @@ add_library(
   passes.cpp
   plain_kernels.cpp
   simplify.cpp
-  tokens.cpp
-  utf8.cpp)
+  tokens.cpp)
 target_include_directories(tally_formula PUBLIC ..)
-target_link_libraries(tally_formula PRIVATE tally::tally fmt::fmt)
+target_link_libraries(tally_formula PRIVATE tally_utf8 tally::tally fmt::fmt)
 tally_strict_warnings(tally_formula)

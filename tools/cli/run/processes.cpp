@@ -1,13 +1,11 @@
 #include "run/processes.hpp"
 
-#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <filesystem>
 
 #include "team/system.hpp"
@@ -38,12 +36,6 @@ void held_signals::release() const { pthread_sigmask(SIG_SETMASK, &before_, null
 // A hang-up goes to the session's leader alone.
 bool is_from_terminal(const siginfo_t& signal) {
   return signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
-}
-
-std::string signal_text(int signal) {
-  const char* meaning = strsignal(signal);  // NOLINT(concurrency-mt-unsafe): one thread asks
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? fmt::format("SIG{} ({})", name, meaning) : meaning;
 }
 
 int exit_status_of(int wait_status) {

@@ -25,9 +25,6 @@ class held_signals {
 // A terminal signals the PEs too, since they share the launcher's process group.
 bool is_from_terminal(const siginfo_t& signal);
 
-// As in "SIGSEGV (Segmentation fault)".
-std::string signal_text(int signal);
-
 // As a shell reports it.
 int exit_status_of(int wait_status);
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "process/signals.hpp"
 #include "team/report.hpp"
 
 namespace tally::cli {
@@ -81,8 +82,8 @@ class supervisor {
     }
     if (now < kill_at_) return;
     if (stopped_by_ != 0) {
-      fail(128 + stopped_by_,
-           fmt::format("killing the PEs that have not ended after {}", signal_text(stopped_by_)));
+      fail(128 + stopped_by_, fmt::format("killing the PEs that have not ended after {}",
+                                          process::signal_text(stopped_by_)));
     }
     const bool spares = ending && stopped_by_ == 0 && now < kill_at_ + time_to_save;
     signal_all(SIGKILL, spares ? ending->slot : -1);
@@ -99,7 +100,7 @@ class supervisor {
     if (status != 0 && !machine_->claimed_ending()) {
       const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
       const std::string message =
-          signal != 0 ? fmt::format("PE {} was killed by {}", pe, signal_text(signal))
+          signal != 0 ? fmt::format("PE {} was killed by {}", pe, process::signal_text(signal))
                       : fmt::format("PE {} exited with status {}", pe, WEXITSTATUS(status));
       // The user knows of a signal that they sent, and of a reader that has seen enough.
       const bool is_news = signal == 0 || (signal != stopped_by_ && signal != SIGPIPE);

@@ -1,17 +1,20 @@
-#include "profile/process.hpp"
+#include "process/process.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <atomic>
+#include <array>
 #include <chrono>
+#include <csignal>
 #include <fstream>
+#include <sstream>
 #include <thread>
 
-namespace tally::advisor {
+namespace tally::process {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,20 +24,58 @@ using namespace std::chrono_literals;
 constexpr auto look_interval = 10ms;
 constexpr auto time_to_stop = 2s;
 
-std::atomic<int> pending_signal;
-
 [[noreturn]] void fail(int error, const std::string& what) {
   throw std::system_error(error, std::generic_category(), what);
 }
 
-// 0 for a process that has gone.
-pid_t parent_of(pid_t process) {
-  std::ifstream status(fmt::format("/proc/{}/status", process));
-  constexpr std::string_view label = "PPid:";
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(label)) return std::stoi(line.substr(label.size()));
+struct kinship {
+  pid_t parent = 0;
+  pid_t group = 0;
+};
+
+// Nothing for a process that has ended, even if nobody has collected its status.
+std::optional<kinship> kinship_of(pid_t process) {
+  std::string text;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), text, '\0');
+  // The fields follow the program's name, which is in brackets and may hold any character.
+  std::istringstream fields(text.substr(text.rfind(')') + 1));
+  char state = 0;
+  kinship found;
+  if (!(fields >> state >> found.parent >> found.group) || state == 'Z') return std::nullopt;
+  return found;
+}
+
+std::vector<std::string> environment_with(const variables& changes) {
+  std::vector<std::string> entries;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!changes.contains(text.substr(0, text.find('=')))) entries.push_back(text);
   }
-  return 0;
+  for (const auto& [name, value] : changes) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// Returns an error number, or 0.
+int spawn(launch& how, const posix_spawn_file_actions_t& actions, pid_t& process) {
+  std::vector<std::string> environment = environment_with(how.environment);
+  posix_spawnattr_t attributes;
+  int error = posix_spawnattr_init(&attributes);
+  if (error != 0) return error;
+  if (how.own_group) error = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (error == 0) {
+    error = posix_spawnp(&process, how.words.front().c_str(), &actions, &attributes,
+                         pointers_to(how.words).data(), pointers_to(environment).data());
+  }
+  posix_spawnattr_destroy(&attributes);
+  return error;
 }
 
 std::set<pid_t> all_processes() {
@@ -52,20 +93,10 @@ std::set<pid_t> all_processes() {
 scratch_folder::scratch_folder() {
   std::error_code error;
   const fs::path parent = fs::temp_directory_path(error);
-  std::string name = error ? "" : fs::absolute(parent) / "tally-profile-XXXXXX";
-
-  struct sigaction defer{};
-  defer.sa_handler = [](int signal) { pending_signal = signal; };
-  defer.sa_flags = SA_RESTART;
-  for (std::size_t i = 0; i < ending_signals.size(); ++i) {
-    sigaction(ending_signals[i], nullptr, &former_actions_[i]);
-    if (former_actions_[i].sa_handler != SIG_IGN) sigaction(ending_signals[i], &defer, nullptr);
-  }
-
+  std::string name = error ? "" : fs::absolute(parent) / "tally-scratch-XXXXXX";
   if (error || mkdtemp(name.data()) == nullptr) {
-    hand_back_signals();
     throw std::runtime_error(
-        "cannot make a temporary folder for the profile: set TMPDIR to one that you can write to");
+        "cannot make a temporary folder: set TMPDIR to one that you can write to");
   }
   path_ = name;
 }
@@ -73,18 +104,10 @@ scratch_folder::scratch_folder() {
 scratch_folder::~scratch_folder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
-  hand_back_signals();
-}
-
-void scratch_folder::hand_back_signals() {
-  for (std::size_t i = 0; i < ending_signals.size(); ++i) {
-    sigaction(ending_signals[i], &former_actions_[i], nullptr);
-  }
-  if (const int signal = pending_signal.exchange(0)) raise(signal);
 }
 
 descriptor::descriptor(int number) : number_(number) {
-  if (number < 0) fail(errno, "cannot open a file for the profile");
+  if (number < 0) fail(errno, "cannot open a file");
 }
 
 descriptor descriptor::create(const fs::path& file) {
@@ -97,18 +120,14 @@ void descriptor::close() {
 
 pipe_ends make_pipe() {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail(errno, "cannot make a pipe for the profile");
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail(errno, "cannot make a pipe");
   // The most that Linux grants by default. If it grants less, the writer only waits more often.
   fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);
   return {descriptor(ends[0]), descriptor(ends[1])};
 }
 
 child::child(launch how) {
-  std::vector<char*> words;
-  words.reserve(how.words.size() + 1);
-  for (std::string& word : how.words) words.push_back(word.data());
-  words.push_back(nullptr);
-
+  keep_child_statuses();
   posix_spawn_file_actions_t actions;
   int error = posix_spawn_file_actions_init(&actions);
   if (error != 0) fail(error, "cannot start " + how.words.front());
@@ -117,48 +136,59 @@ child::child(launch how) {
         std::pair(how.errors, STDERR_FILENO)}) {
     if (error == 0 && from != to) error = posix_spawn_file_actions_adddup2(&actions, from, to);
   }
-  if (error == 0) error = posix_spawnp(&pid_, words[0], &actions, nullptr, words.data(), environ);
+  if (error == 0 && !how.directory.empty()) {
+    error = posix_spawn_file_actions_addchdir_np(&actions, how.directory.c_str());
+  }
+  if (error == 0) error = spawn(how, actions, pid_);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail(error, "cannot start " + how.words.front());
   family_.insert(pid_);
+  if (how.own_group) group_ = pid_;
 }
 
 child::~child() {
-  if (pid_ == 0) return;
+  if (pid_ == 0 && (group_ == 0 || kill(-group_, 0) != 0)) return;
   const auto signal_family = [&](int signal) {
     survey_family();
     for (const pid_t member : family_) kill(member, signal);
   };
   signal_family(SIGTERM);
   const auto deadline = std::chrono::steady_clock::now() + time_to_stop;
-  while (!has_ended() || !family_.empty()) {
+  while (!status() || !family_.empty()) {
     if (std::chrono::steady_clock::now() > deadline) break;
     std::this_thread::sleep_for(look_interval);
     survey_family();
+    std::erase_if(family_, [](pid_t member) { return !kinship_of(member); });
   }
   signal_family(SIGKILL);
+  if (group_ != 0) kill(-group_, SIGKILL);  // any that started after the survey
   if (pid_ != 0) waitpid(pid_, nullptr, 0);
 }
 
 bool child::wait() {
-  while (pending_signal == 0) {
-    if (has_ended()) return succeeded_;
+  for (;;) {
+    throw_if_interrupted();
+    if (status()) return status_ == 0;
     survey_family();
     std::this_thread::sleep_for(look_interval);
   }
-  throw std::runtime_error("the profile was interrupted: run it again");
 }
 
-bool child::has_ended() {
-  if (pid_ == 0) return true;
-  int status = 0;
+std::optional<descriptor> child::end_notice() const {
+  const auto number = static_cast<int>(syscall(SYS_pidfd_open, pid_, 0));
+  if (number < 0) return std::nullopt;
+  return descriptor(number);
+}
+
+std::optional<int> child::status() {
+  if (pid_ == 0) return status_;
   rusage usage{};
-  // It fails only if our own parent had SIGCHLD ignored, and then the child has ended.
-  if (wait4(pid_, &status, WNOHANG, &usage) == 0) return false;
+  const pid_t ended = wait4(pid_, &status_, WNOHANG, &usage);
+  if (ended == 0) return std::nullopt;
+  if (ended < 0) status_ = W_EXITCODE(EXIT_FAILURE, 0);  // its fate is unknown, so not a success
   pid_ = 0;
-  succeeded_ = status == 0;
   user_seconds_ = double(usage.ru_utime.tv_sec) + 1e-6 * double(usage.ru_utime.tv_usec);
-  return true;
+  return status_;
 }
 
 // Asks only new processes for their parents. Numbers rise, so a parent comes before its children.
@@ -170,7 +200,10 @@ void child::survey_family() {
   std::erase_if(strangers_, has_gone);
   for (const pid_t process : alive) {
     if (family_.contains(process) || strangers_.contains(process)) continue;
-    (family_.contains(parent_of(process)) ? family_ : strangers_).insert(process);
+    const std::optional<kinship> kin = kinship_of(process);
+    const bool belongs =
+        kin && (family_.contains(kin->parent) || (group_ != 0 && kin->group == group_));
+    (belongs ? family_ : strangers_).insert(process);
   }
   for (const pid_t member : family_) {
     std::error_code error;
@@ -179,4 +212,4 @@ void child::survey_family() {
   }
 }
 
-}  // namespace tally::advisor
+}  // namespace tally::process

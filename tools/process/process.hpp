@@ -4,16 +4,17 @@
 #include <sys/types.h>
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace tally::advisor {
+#include "process/signals.hpp"
+
+namespace tally::process {
 
 // A temporary folder. While it exists, a signal that would end this process only makes
 // child::wait throw. The signal takes its course once the folder is gone.
@@ -27,11 +28,7 @@ class scratch_folder {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
-  static constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-  void hand_back_signals();
-
-  std::array<struct sigaction, ending_signals.size()> former_actions_{};
+  deferred_signals signals_;
   std::filesystem::path path_;
 };
 
@@ -57,14 +54,23 @@ struct pipe_ends {
 
 pipe_ends make_pipe();
 
+// Names and values, which add to this process's environment or take the place of its own.
+using variables = std::map<std::string, std::string>;
+
 struct launch {
   std::vector<std::string> words;  // the first is looked for in PATH
   int input = STDIN_FILENO;
   int output = STDERR_FILENO;
   int errors = STDERR_FILENO;
+  variables environment{};
+  std::filesystem::path directory{};  // if empty, this process's
+  // In a process group of its own, its family is found without watching, orphans included. But it
+  // cannot read the terminal, and Ctrl-C reaches it only through deferred_signals.
+  bool own_group = false;
 };
 
-// A process, and those that it starts. If nothing waits for it, they are all stopped.
+// A process, and those that it starts. If nothing waits for it, they are all stopped. So is what
+// remains of its own group, in any case.
 class child {
  public:
   // Throws std::system_error if the program cannot be started.
@@ -73,23 +79,27 @@ class child {
   child& operator=(const child&) = delete;
   ~child();
 
-  // Returns whether it succeeded.
+  // Watches its family until it ends, and returns whether it succeeded.
   bool wait();
+  // Its status as waitpid gives it, if it has ended. It neither blocks nor watches.
+  std::optional<int> status();
+  // A descriptor that becomes readable when it ends. Linux has none before 5.3.
+  [[nodiscard]] std::optional<descriptor> end_notice() const;
 
   // Of the processes that wait() has seen, which are all but the briefest.
   [[nodiscard]] const std::map<pid_t, std::filesystem::path>& programs() const { return programs_; }
   [[nodiscard]] double user_seconds() const { return user_seconds_; }
 
  private:
-  bool has_ended();
   void survey_family();
 
-  pid_t pid_ = 0;  // until it has ended
-  bool succeeded_ = false;
+  pid_t pid_ = 0;    // until it has ended
+  pid_t group_ = 0;  // if it has its own
+  int status_ = 0;
   double user_seconds_ = 0;
   std::set<pid_t> family_;
   std::set<pid_t> strangers_;
   std::map<pid_t, std::filesystem::path> programs_;
 };
 
-}  // namespace tally::advisor
+}  // namespace tally::process

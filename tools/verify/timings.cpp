@@ -1,0 +1,248 @@
+#include "verify/timings.hpp"
+
+#include <string>
+
+#include "verify/characters.hpp"
+
+namespace tally::verify {
+namespace {
+
+// Each list has a space on both sides of each word.
+constexpr std::string_view time_units =
+    " s sec secs second seconds ms msec msecs millisecond milliseconds us µs μs usec usecs"
+    " microsecond microseconds ns nsec nanosecond nanoseconds min mins minute minutes ";
+// What a computer does in a second. Metres in a second are a result.
+constexpr std::string_view work_units =
+    " b ib byte bytes bit flop flops op ops it iter iters iterations z zones cells elements items"
+    " points samples steps updates up lup lups evals evaluations darts terms keys ";
+constexpr std::string_view rates =
+    " kflops mflops gflops tflops pflops mops gops mlups glups gups ";
+// These name a timing with no unit.
+constexpr std::string_view measures =
+    " elapsed runtime walltime wallclock cputime wtime timing speedup fom throughput ";
+// And these do, before "time".
+constexpr std::string_view clocks =
+    " elapsed wall wallclock clock cpu gpu user sys system real run running execution exec grind"
+    " compute computation kernel ";
+// These make a number of seconds a timing, whatever else its label says.
+constexpr std::string_view verbs = " took elapsed wall wallclock walltime runtime cpu ";
+// And these do, unless it speaks of a simulation.
+constexpr std::string_view phases =
+    " time timer timing taken spent total init initialization setup solve solver compute kernel"
+    " loop serial parallel real user sys ";
+constexpr std::string_view simulation =
+    " t dt timestep sim simulated simulation physical model end final start stop current initial"
+    " delta life decay relaxation arrival flight travel period residence collision ";
+constexpr std::string_view stepping = " t dt step timestep cycle ";
+constexpr std::string_view fillers = " is was of taken spent used ";
+// A number after one of these is inside a label, as in "time for 100 steps".
+constexpr std::string_view prepositions = " for with on of using ";
+
+// No label is longer. It bounds the work for each number.
+constexpr std::size_t longest_label = 120;
+
+bool is_among(std::string_view list, std::string_view word) {
+  if (word.empty()) return false;
+  for (std::size_t at = 0; (at = list.find(word, at + 1)) != std::string_view::npos;) {
+    if (list[at - 1] == ' ' && character(list, at + word.size()) == ' ') return true;
+  }
+  return false;
+}
+
+bool is_in_unit(char c) {
+  return is_letter(c) || c == '/' || c == "µ"[0] || c == "µ"[1] || c == "μ"[0] || c == "μ"[1];
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), lowered);
+  return lower;
+}
+
+// Such as ms, or us/z/c. But s/m is a slowness.
+bool is_duration(std::string_view unit) {
+  const std::size_t slash = unit.find('/');
+  if (!is_among(time_units, unit.substr(0, slash))) return false;
+  if (slash == std::string_view::npos) return true;
+  const std::string_view each = unit.substr(slash + 1, unit.find('/', slash + 1) - slash - 1);
+  return is_among(work_units, each) || is_among(work_units, std::string(each) + 's');
+}
+
+bool is_rate(std::string_view unit) {
+  const std::size_t slash = unit.find('/');
+  if (slash == std::string_view::npos) return is_among(rates, unit);
+  const std::string_view work = unit.substr(0, slash);
+  if (work.empty() || !is_among(" s sec second ", unit.substr(slash + 1))) return false;
+  return is_among(work_units, work) ||
+         (is_among(" k m g t p ", work.substr(0, 1)) && is_among(work_units, work.substr(1)));
+}
+
+// The words before a number, in lower case. end_time and endTime are two words each.
+struct label {
+  std::vector<std::string> words;  // without units and what is in brackets
+  bool has_duration = false;       // as in "time (s)", "time_ms" and "time in seconds"
+  bool has_rate = false;
+  bool is_open = false;  // the number is inside brackets
+
+  [[nodiscard]] bool has(std::string_view list) const {
+    return std::ranges::any_of(words, [&](const auto& word) { return is_among(list, word); });
+  }
+  [[nodiscard]] std::string_view from_end(std::size_t back) const {
+    return back < words.size() ? std::string_view(words[words.size() - 1 - back]) : "";
+  }
+};
+
+std::size_t end_of_word(std::string_view text, std::size_t start) {
+  const std::size_t end = skip(text, start, is_in_unit);
+  if (text.substr(start, end - start).find('/') != std::string_view::npos) return end;
+  for (std::size_t at = start + 2; at < end; ++at) {
+    if (is_upper(text[at]) && !is_upper(text[at - 1]) && !is_upper(text[at - 2])) return at;
+  }
+  return end;
+}
+
+label label_of(std::string_view text) {
+  label found;
+  std::size_t outside = 0;  // words before the open bracket
+  for (std::size_t at = 0; at < text.size();) {
+    if (!is_in_unit(text[at])) {
+      const char c = text[at++];
+      if (c == ',' || c == ';' || c == '|') {
+        found = {};
+      } else if (c == '(' || c == '[') {
+        found.is_open = true;
+        outside = found.words.size();
+      } else if ((c == ')' || c == ']') && found.is_open) {
+        found.is_open = false;
+        found.words.resize(outside);
+      }
+      continue;
+    }
+    const std::size_t end = end_of_word(text, at);
+    std::string word = lower_case(text.substr(at, end - at));
+    at = end;
+    // Alone, s and min are more often names, and "second" counts.
+    const bool may_be_unit = found.is_open || found.from_end(0) == "time" ||
+                             found.from_end(0) == "in" || word == "seconds";
+    if (is_rate(word)) {
+      found.has_rate = true;
+      found.words.clear();
+    } else if (may_be_unit && is_duration(word)) {
+      found.has_duration = true;
+      if (found.from_end(0) == "in") found.words.pop_back();
+    } else {
+      found.words.push_back(std::move(word));
+    }
+  }
+  return found;
+}
+
+// What follows a number, as in "12ms", "12 ms" and "12 (ms)".
+struct unit {
+  std::string name;
+  std::size_t end = 0;
+};
+
+unit unit_after(std::string_view line, std::size_t at) {
+  std::size_t start = skip(line, at, is_blank);
+  const bool is_bracketed = character(line, start) == '(' || character(line, start) == '[';
+  if (is_bracketed) ++start;
+  const std::size_t end = character(line, start) == '%' ? start + 1 : skip(line, start, is_in_unit);
+  // In "1 s = 2" and "1 s2" it is a name.
+  const char next = character(line, skip(line, end, is_blank));
+  if (is_in_word(character(line, end)) || next == '=') return {};
+  const bool closes = is_bracketed && (character(line, end) == ')' || character(line, end) == ']');
+  if (is_bracketed && !closes) return {};
+  return {lower_case(line.substr(start, end - start)), closes ? end + 1 : end};
+}
+
+bool names_time_step(const label& before) {
+  const auto time = std::ranges::find(before.words, "time");
+  return time != before.words.end() && time + 1 != before.words.end() &&
+         is_among(" step steps increment scale constant interval ", time[1]);
+}
+
+// For a number of seconds. `is_stepping` is for a line such as "cycle 10, time = 0.5 s".
+bool names_clock_time(const label& before, bool is_stepping) {
+  const std::string_view last = before.from_end(0);
+  if (last == "took" || last == "in") return true;
+  if (is_among(simulation, last) || before.has(" sim simulated physical ")) return false;
+  if (names_time_step(before)) return false;
+  if (before.has(verbs)) return true;
+  if (before.has(simulation) || before.has(" at ")) return false;
+  if (last == "time" && is_among(clocks, before.from_end(1))) return true;
+  if (is_stepping && !before.has(" per ")) return false;
+  return before.words.empty() || before.has(" time ") || is_among(phases, last);
+}
+
+// For a number with no unit.
+bool names_measure(label before) {
+  while (is_among(fillers, before.from_end(0))) {
+    if (before.from_end(1) == "time" && !is_among(" is was of ", before.from_end(0))) return true;
+    before.words.pop_back();
+  }
+  const std::string_view last = before.from_end(0);
+  if (before.has_rate && (last.empty() || last == "total")) return true;
+  if (before.has(" sim simulated simulation physical model ")) return false;
+  return is_among(measures, last) || (last == "up" && before.from_end(1) == "speed") ||
+         (last == "time" && is_among(clocks, before.from_end(1)));
+}
+
+// A second figure for the timing before it, as in "(0.41 overall)", "(45%)" or "+/- 0.1".
+bool adds_to_timing(std::string_view between, const label& before, const unit& after) {
+  if (is_among(" ± +/- +- ", trimmed(between))) return true;
+  return before.is_open && before.words.empty() && is_among(" overall total % ", after.name);
+}
+
+bool speaks_of_steps(std::string_view line) {
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::size_t end = skip(line, at, is_letter);
+    if (is_among(stepping, lower_case(line.substr(at, end - at)))) return true;
+    at = end;
+  }
+  return false;
+}
+
+// The rest of 0:01:02.5, whose first number is at `index`. Returns the index of its last.
+std::size_t end_of_clock(std::string_view line, const std::vector<piece>& numbers,
+                         std::size_t index) {
+  while (index + 1 < numbers.size() && numbers[index + 1].start == numbers[index].end + 1 &&
+         line[numbers[index].end] == ':') {
+    ++index;
+  }
+  return index;
+}
+
+}  // namespace
+
+void mark_timings(std::string_view line, std::vector<piece>& numbers) {
+  if (numbers.empty()) return;
+  const bool is_stepping = speaks_of_steps(line);
+  std::size_t label_start = 0;
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    piece number = numbers[index];
+    label_start = std::max(label_start, number.start - std::min(number.start, longest_label));
+    const std::string_view between = line.substr(label_start, number.start - label_start);
+    const label before = label_of(between);
+    const unit after = unit_after(line, number.end);
+    const bool has_unit = is_duration(after.name) || is_rate(after.name);
+    const bool follows_timing = kept > 0 && numbers[kept - 1].form == notation::timing;
+    const bool is_in_label =
+        !has_unit && number.form == notation::integer && is_among(prepositions, before.from_end(0));
+    const bool is_timing =
+        !is_in_label &&
+        (is_rate(after.name) || names_measure(before) ||
+         ((has_unit || before.has_duration) && names_clock_time(before, is_stepping)) ||
+         (follows_timing && adds_to_timing(between, before, after)));
+    if (is_timing) {
+      index = end_of_clock(line, numbers, index);
+      number = {number.start, has_unit ? after.end : numbers[index].end, notation::timing};
+    }
+    if (!is_in_label) label_start = has_unit ? std::max(after.end, number.end) : number.end;
+    numbers[kept++] = number;
+  }
+  numbers.resize(kept);
+}
+
+}  // namespace tally::verify
