@@ -49,6 +49,20 @@ struct page {
 
   page() { cells.fill(empty_cell); }
 
+  // When a term does not fit, the cell starts again from it, which gives later terms all 106 bits.
+  // A cell may so hold an infinity or a NaN, which the next term evicts.
+  void add(std::size_t bin, double term) {
+    cell sum = cells[bin];
+    if (!sum.try_add(term)) {
+      if (has_terms(cells[bin])) {
+        if (!evicted) evicted = std::make_unique<std::array<evictions, size>>();
+        (*evicted)[bin].add(cells[bin]);
+      }
+      sum = {term, 0};
+    }
+    cells[bin] = sum;
+  }
+
   std::array<cell, size> cells;
   std::unique_ptr<std::array<evictions, size>> evicted;  // most pages never need them
 };

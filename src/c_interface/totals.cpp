@@ -2,7 +2,6 @@
 #include "c_interface/totals.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "c_interface/narrowing.hpp"
 #include "core/chunks.hpp"
@@ -40,35 +39,48 @@ template <real Out>
   return round_as<Out>(total);
 }
 
-// Nothing, if the bin has no terms.
+// Leaves `out` alone if the bin has no terms.
 template <real Out>
-std::optional<Out> total_of(page_list pages, std::size_t bin, Out old) {
-  short_sum<Out> total{widen(old), 0};
+void store_total(page_list pages, std::size_t bin, Out old, Out& out) {
+  short_sum<Out> total;
   doubt spilled;
   bool any_terms = false;
   for_each_part(pages, bin, [&]<class Part>(const Part& part) {
-    any_terms = true;
-    if constexpr (std::is_same_v<Part, cell>) {
+    if constexpr (!std::is_same_v<Part, cell>) {
+      spilled(part);
+    } else if (std::exchange(any_terms, true)) {
       total.add(short_sum<Out>{part.high, part.low}, spilled);
     } else {
-      spilled(part);
+      total = {part.high, part.low};
     }
   });
-  if (!any_terms) return std::nullopt;
+  if (!any_terms) return;
+  // Most outputs start as zeros, which add exactly.
+  if (old == 0) {
+    total.high += old;
+  } else {
+    total.add(old, spilled);
+  }
   const auto [result, settled] = total.settle(spilled);
-  // Rounding to float by way of an odd double fails where that double overflows.
-  if (settled && is_finite(widen(result.value))) return result.value;
-  return long_total(pages, bin, old);
+  // A cell may hold any NaN, and rounding to float goes by way of a double, which may overflow.
+  out = settled && is_finite(widen(result.value)) ? result.value : long_total(pages, bin, old);
 }
 
 template <real Out>
-void store_page(page_list pages, std::span<Out> out, old_values old) {
+[[gnu::flatten]] void store_page(page_list pages, std::span<Out> out, old_values old) {
   if (old == old_values::overwrite) std::ranges::fill(out, Out{0});
   if (pages.empty()) return;
   for (std::size_t bin = 0; bin < out.size(); ++bin) {
-    const Out first = old == old_values::add ? out[bin] : neutral_term<Out>();
-    if (const std::optional<Out> total = total_of(pages, bin, first)) out[bin] = *total;
+    store_total(pages, bin, old == old_values::add ? out[bin] : neutral_term<Out>(), out[bin]);
   }
+}
+
+// A thread for each writer is most likely the team that OpenMP already has. It is that or none,
+// since for a smaller team libgomp would end threads, and start them again for the caller's next.
+cpu team_for(index_t writers, index_t pages) {
+  constexpr index_t least_pages = 8;  // some 20 us of work on Zen 3
+  const index_t threads = std::clamp<index_t>(writers, 1, thread_count(cpu{}));
+  return {.threads = pages < std::max(threads, least_pages) ? 1 : static_cast<int>(threads)};
 }
 
 }  // namespace
@@ -76,12 +88,9 @@ void store_page(page_list pages, std::span<Out> out, old_values old) {
 template <real Out>
 void store_totals(std::span<const std::unique_ptr<bin_writer>> writers, index_t bins, Out* out,
                   old_values old) {
-  constexpr index_t pages_for_a_thread = 4;
-  // A thread for each writer is most likely the team that OpenMP already has.
-  const cpu on{.threads = static_cast<int>(
-                   std::clamp<index_t>(std::ssize(writers), 1, thread_count(cpu{})))};
+  const auto page_count = static_cast<index_t>(pages_for(bins));
   const std::span all(out, static_cast<std::size_t>(bins));
-  for_each_chunk(on, static_cast<index_t>(pages_for(bins)), pages_for_a_thread, [&](range chunk) {
+  for_each_chunk(team_for(std::ssize(writers), page_count), page_count, 1, [&](range chunk) {
     std::vector<const page*> pages;
     for (index_t k = chunk.first; k < chunk.last; ++k) {
       const auto number = static_cast<std::size_t>(k);

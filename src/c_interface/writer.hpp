@@ -23,8 +23,22 @@ class alignas(64) bin_writer : public tally_bins_writer {
   [[nodiscard]] const page* page_at(std::size_t number) const { return pages_[number].get(); }
 
  private:
-  void start_page(std::uint64_t bin);
-  void evict(std::uint64_t bin, double term);
+  // A negative bin becomes one that is too great.
+  [[nodiscard]] std::uint64_t bin_at(std::size_t k) const {
+    return static_cast<std::uint64_t>(detail_bins[k]);
+  }
+
+  // Null for a bin that is out of range, or has no page yet.
+  [[nodiscard]] cell* find(std::uint64_t bin) const {
+    if (bin >= bins_) return nullptr;
+    page* const home = pages_[bin / page::size].get();
+    return home == nullptr ? nullptr : &home->cells[bin % page::size];
+  }
+
+  [[nodiscard]] bool jumps_about() const;
+  void prefetch_cells() const;
+  std::size_t add_pairs(std::size_t k);
+  void add_one(std::size_t k);
 
   tally_bins* owner_;
   std::uint64_t bins_;

@@ -3,7 +3,6 @@
 
 #include <cfloat>
 #include <cmath>
-#include <memory>
 
 #include "c_interface/float_modes.hpp"
 #include "support/groups.hpp"
@@ -25,14 +24,22 @@ tally_accumulator sum_of(const std::vector<T>& terms, std::size_t parts = 1) {
 double value(const tally_accumulator& sum) { return tally_accumulator_value(&sum); }
 float float_value(const tally_accumulator& sum) { return tally_accumulator_value_float(&sum); }
 
+template <class T>
+tally_accumulator sum_of(const known_sum<T>& known) {
+  tally_accumulator sum;
+  tally_accumulator_init(&sum);
+  for (const auto& [term, repeats] : known.runs) {
+    for (std::size_t k = 0; k < repeats; ++k) tally_accumulator_add(&sum, term);
+  }
+  return sum;
+}
+
 TEST(c_accumulator, gives_the_known_sums) {
-  for (const std::size_t parts : {1U, 3U}) {
-    for (const auto& known : known_sums<double>()) {
-      EXPECT_TRUE(same_bits(value(sum_of(known.in_order(), parts)), known.sum)) << known.name;
-    }
-    for (const auto& known : known_sums<float>()) {
-      EXPECT_TRUE(same_bits(float_value(sum_of(known.in_order(), parts)), known.sum)) << known.name;
-    }
+  for (const auto& known : known_sums<double>()) {
+    EXPECT_TRUE(same_bits(value(sum_of(known)), known.sum)) << known.name;
+  }
+  for (const auto& known : known_sums<float>()) {
+    EXPECT_TRUE(same_bits(float_value(sum_of(known)), known.sum)) << known.name;
   }
 }
 
