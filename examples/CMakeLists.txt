@@ -30,6 +30,12 @@ if(TALLY_HAS_CUDA)
   set_target_properties(nested_launches PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 endif()
 
+# tests/c_interface/programs_test.py checks this.
+find_package(OpenMP REQUIRED COMPONENTS C)
+add_executable(c_sums c_sums.c)
+target_link_libraries(c_sums PRIVATE tally::tally OpenMP::OpenMP_C)
+tally_strict_warnings(c_sums)
+
 # tests/examples/across_test.py checks these.
 tally_example_program(pi_across pi_across.cpp)
 add_executable(ring ring.c)

@@ -30,7 +30,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 # omp.h is g++'s, since Debian cannot install it for two versions of Clang at once.
 flags=(-Icompat/include -idirafter "$(g++ -print-file-name=include)")
 tidy() { xargs -0 -P "${JOBS:-2}" -I{} scripts/tidy.sh {} "${flags[@]}" "$@"; }
-files '*.c' | tidy -std=gnu11
+files '*.c' include/tally.h | tidy -std=gnu11 -Iinclude
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/dev/CMakeCache.txt; }
 clang_headers=$(cached TALLY_CLANG_HEADERS)

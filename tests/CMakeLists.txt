@@ -95,6 +95,11 @@ add_executable(c_interface_tests c_interface/accumulator_test.cpp c_interface/bi
 target_link_libraries(c_interface_tests PRIVATE test_support GTest::gmock_main)
 tally_strict_warnings(c_interface_tests)
 gtest_discover_tests(c_interface_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+set(target ${PROJECT_BINARY_DIR})
+tally_script_test(c_interface/programs_test.py Example)
+foreach(class Threads Races Languages Scenes)
+  tally_script_test(c_interface/programs_test.py ${class} uninstrumented)
+endforeach()
 
 # Teams. Alone, team_tests is a team of one, and team_test.py starts it as several PEs.
 tally_compile_as_cuda(team/many_sums_test.cpp team/scalars_test.cpp)

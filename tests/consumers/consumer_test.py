@@ -117,6 +117,10 @@ class Commands(Consumer):
         self.assertEqual(self.output("./a.out"), "")
         self.assertRegex(self.output(self.tally, "cc", "--show", "a b.c"), "^cc .*'a b.c'.*-ltally")
 
+    def test_tally_cc_finds_the_c_interface(self):
+        self.output(self.tally, "cc", "-fopenmp", "c_sums.c")
+        self.assertEqual(self.output("./a.out"), self.output(BUILD / "examples/c_sums"))
+
     def test_each_public_header_stands_alone(self):
         public = self.prefix / "include/tally"
         for header in [*public.glob("*.hpp"), *public.glob("reduce/*.hpp")]:
