@@ -64,6 +64,7 @@ bench: dev
 	$(if $(ARGS),,$(INTEGRATE)/bench_integrate_errors)
 	$(if $(ARGS),,python3 bench/processes/compare.py build/dev)
 	$(if $(ARGS),,python3 bench/advisor/speed.py build/dev/bin/tally)
+	$(if $(ARGS),,python3 bench/advisor/tuned.py build/dev/bin/tally)
 	$(if $(ARGS),,if [ -x $(LADDER) ]; then $(LADDER); fi)
 	$(if $(ARGS),,if [ -f $(BRIDGE) ]; then python3 bench/torch_scatter.py $(BRIDGE); fi)
 

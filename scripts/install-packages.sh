@@ -11,7 +11,7 @@ for group in "$@"; do
       nlohmann-json3-dev libopenmpi-dev openmpi-bin) ;;
     advisor) optional+=(libclang-19-dev libclang-cpp19-dev llvm-19-dev) ;;
     test) packages+=(libgtest-dev libgmock-dev libmpfr-dev librandom123-dev libbenchmark-dev pkgconf
-      libgsl-dev libsleef-dev python3 python3-mpmath iproute2 ccache)
+      libgsl-dev libsleef-dev python3 python3-mpmath iproute2 ccache patch)
       optional+=(clang-19 linux-perf binutils chromium python3-jsonschema time) ;;
     lint) packages+=(clang-19 clang-format-19 clang-tidy-22 libomp-19-dev shellcheck python3-venv
       git ccache) ;;

@@ -10,6 +10,7 @@ if(TALLY_INSTALL)
 endif()
 
 tally_script_test(aliasing_test.py Aliasing)
+tally_script_test(by_hand_test.py Patches uninstrumented)
 tally_script_test(calls_test.py Calls)
 tally_script_test(cxx_test.py Cxx)
 foreach(class Files Errors Flags Databases Options)
