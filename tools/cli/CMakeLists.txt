@@ -46,7 +46,12 @@ add_executable(
   run/relay.cpp
   run/run.cpp
   run/start.cpp
-  run/supervisor.cpp)
+  run/supervisor.cpp
+  starting_cpus.cpp
+  verification/json_report.cpp
+  verification/options.cpp
+  verification/text_report.cpp
+  verification/verification.cpp)
 # The launcher shares the library's own description of a job.
 target_include_directories(tally_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(

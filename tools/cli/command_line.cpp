@@ -49,17 +49,24 @@ CLI::App& add_pi(CLI::App& app, pi_options& options) {
   return pi;
 }
 
-// The parser never sees the formula and the limits, so it cannot list them itself.
-struct integrate_help : CLI::Formatter {
+// For a command whose operands the parser cannot list by name.
+class fixed_usage : public CLI::Formatter {
+ public:
+  explicit fixed_usage(const char* words) : words_(words) {}
+
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "Usage: tally integrate FORMULA x=LOWER..UPPER [y=LOWER..UPPER ...] [OPTIONS]\n";
+    return fmt::format("Usage: tally {} [OPTIONS]\n", words_);
   }
+
+ private:
+  const char* words_;
 };
 
 CLI::App& add_integrate(CLI::App& app, integrate_options& options) {
   CLI::App& command =
       *app.add_subcommand("integrate", "Integrate a formula, with the same bits on any hardware");
-  command.formatter(std::make_shared<integrate_help>());
+  command.formatter(
+      std::make_shared<fixed_usage>("integrate FORMULA x=LOWER..UPPER [y=LOWER..UPPER ...]"));
   const auto add = [&](const char* name, const char* type, auto& value, const char* meaning) {
     return command.add_option(name, value, meaning)->type_name(type);
   };
@@ -143,6 +150,42 @@ std::vector<std::string> take_command(std::vector<std::string>& arguments) {
   return command;
 }
 
+CLI::App& add_verify(CLI::App& app, verify_options& options) {
+  CLI::App& command = *app.add_subcommand(
+      "verify", "Check that a parallel program prints the serial one's results");
+  command.formatter(std::make_shared<fixed_usage>("verify SERIAL_COMMAND PARALLEL_COMMAND"));
+  const auto add = [&](const char* name, const char* type, auto& value, const char* meaning) {
+    return command.add_option(name, value, meaning)->type_name(type);
+  };
+  command.add_option("commands", options.commands)->group("");
+  add("--rtol", "R", options.rtol, "The relative error to allow; 0 for equal digits");
+  add("--atol", "A", options.atol, "The absolute error to allow, for numbers near zero");
+  add("--threads", "T,T,...", options.threads,
+      "For OMP_NUM_THREADS; by default 1, 2, 3, and 4 or all cores");
+  add("--repeat", "K", options.repeat, "Runs at each thread count")
+      ->default_str(std::to_string(verify::options().repeats));
+  add("--ignore", "REGEX", options.ignore,
+      "Leave out lines that match, as for grep -E; once for each")
+      ->allow_extra_args(false)
+      ->expected(1)
+      ->take_all();
+  command.add_flag("--compare-timings", options.compare_timings,
+                   "Compare even the numbers that look like timings");
+  add("--timeout", "SECONDS", options.timeout,
+      "For each run; by default 10 s and 20 times the serial time");
+  add_json(command, options.json);
+  command.footer(
+      R"(Put each command in quotes: /bin/sh runs it, with no input. Text must be equal, and so must
+integers. Without --rtol, other numbers may be off by 1e-9 of their size, or by one in the last
+of three or more digits.
+
+Examples:
+  tally verify ./serial ./parallel
+  tally verify './serial < in.txt' './parallel < in.txt' --threads 2,8 --repeat 10
+  tally verify ./serial ./parallel --rtol 0 --ignore '^threads:')");
+  return command;
+}
+
 CLI::App& add_info(CLI::App& app, info_options& options) {
   CLI::App& info = *app.add_subcommand("info", "Show what this machine and this build have");
   add_json(info, options.json);
@@ -198,7 +241,9 @@ request parse_command_line(std::vector<std::string> arguments) {
     }
     return compiler_options{name == "cc", {arguments.begin() + 1, arguments.end()}};
   }
-  if (name == "advise") return advisor_options{std::move(arguments)};
+  if (name == "advise" || name == "parallelize" || name == "tune") {
+    return advisor_options{std::move(arguments)};
+  }
 
   CLI::App app("Exact parallel sums: the same bits on one core, a GPU or a cluster", "tally");
   app.set_version_flag("--version", "tally " + version());
@@ -212,12 +257,19 @@ request parse_command_line(std::vector<std::string> arguments) {
   info_options info;
   const CLI::App& informer = add_info(app, info);
   app.add_subcommand("advise", "Find the loops of serial C and C++ that can run in parallel");
+  app.add_subcommand("parallelize", "Rewrite such loops for OpenMP, OpenACC or tally");
+  verify_options check;
+  const CLI::App& verifier = add_verify(app, check);
+  app.add_subcommand("tune", "Write each parallel version of a program, verify it and time it");
   app.add_subcommand("cc", "Compile and link C against tally");
   app.add_subcommand("c++", "Compile and link C++ or CUDA against tally");
   app.footer(R"(Examples:
   tally pi --samples 1e9
   tally integrate '4/(1+x^2)' x=0..1
   tally advise serial.c
+  tally parallelize serial.c -o parallel.c
+  tally verify ./serial ./parallel
+  tally tune serial.c
   tally c++ program.cpp -o program
   tally run -np 4 ./program
   tally pi --help
@@ -235,8 +287,10 @@ Exit status: 0 success, 1 the work failed or missed a tolerance, 2 bad usage or 
   if (integrator.parsed()) return integral;
   if (launcher.parsed()) return job;
   if (informer.parsed()) return info;
+  if (verifier.parsed()) return check;
   throw usage_error(
-      "choose a command: pi, integrate, run, info, advise, cc or c++; see `tally --help`");
+      "choose a command: pi, integrate, run, info, advise, parallelize, verify, tune, cc or c++; "
+      "see `tally --help`");
 }
 
 }  // namespace tally::cli

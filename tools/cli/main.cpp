@@ -13,8 +13,10 @@
 #include "formula/formula.hpp"
 #include "info.hpp"
 #include "integrate/integrate.hpp"
+#include "starting_cpus.hpp"
 #include "together.hpp"
 #include "usage_error.hpp"
+#include "verification/verification.hpp"
 
 namespace tally::cli {
 namespace {
@@ -23,6 +25,7 @@ int run(const std::vector<std::string>& arguments, const team& pes) {
   request asked;
   together(pes, [&] { asked = parse_command_line(arguments); });
   if (const auto* job = std::get_if<run_options>(&asked)) return run_job(*job);
+  if (const auto* check = std::get_if<verify_options>(&asked)) return run_verify(*check);
   if (const auto* integral = std::get_if<integrate_options>(&asked)) {
     return run_integrate(*integral, pes);
   }
@@ -54,7 +57,11 @@ int fail(const team& pes, std::string_view message, int status) {
 int run_and_report(int argc, char** argv, team& pes) {
   try {
     const std::string_view command = argc > 1 ? argv[1] : "";
-    if (command == "pi" || command == "integrate") pes = world();
+    if (command == "pi" || command == "integrate") {
+      pes = world();
+    } else if (command == "verify" || command == "tune") {
+      restore_starting_cpus();
+    }
     const int status = run({argv + 1, argv + argc}, pes);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw std::system_error(errno, std::generic_category(), "cannot write the result");

@@ -16,4 +16,9 @@ inline std::chrono::nanoseconds parse_seconds(std::string_view option, std::stri
   return *time;
 }
 
+// The same, as a number of seconds.
+inline double parse_time(std::string_view option, std::string_view text) {
+  return std::chrono::duration<double>(parse_seconds(option, text)).count();
+}
+
 }  // namespace tally::cli

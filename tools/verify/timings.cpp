@@ -122,8 +122,8 @@ label label_of(std::string_view text) {
     std::string word = lower_case(text.substr(at, end - at));
     at = end;
     // Alone, s and min are more often names, and "second" counts.
-    const bool may_be_unit = found.is_open || found.from_end(0) == "time" ||
-                             found.from_end(0) == "in" || word == "seconds";
+    const bool may_be_unit = found.is_open || is_among(" time in ", found.from_end(0)) ||
+                             is_among(measures, found.from_end(0)) || word == "seconds";
     if (is_rate(word)) {
       found.has_rate = true;
       found.words.clear();
@@ -148,12 +148,14 @@ unit unit_after(std::string_view line, std::size_t at) {
   const bool is_bracketed = character(line, start) == '(' || character(line, start) == '[';
   if (is_bracketed) ++start;
   const std::size_t end = character(line, start) == '%' ? start + 1 : skip(line, start, is_in_unit);
-  // In "1 s = 2" and "1 s2" it is a name.
+  const std::string_view name = line.substr(start, end - start);
+  // In "1 s = 2", "1 s2" and "1 min 3" it is a name.
   const char next = character(line, skip(line, end, is_blank));
   if (is_in_word(character(line, end)) || next == '=') return {};
+  if (name == "min" && (is_digit(next) || is_sign(next) || next == ':')) return {};
   const bool closes = is_bracketed && (character(line, end) == ')' || character(line, end) == ']');
   if (is_bracketed && !closes) return {};
-  return {lower_case(line.substr(start, end - start)), closes ? end + 1 : end};
+  return {lower_case(name), closes ? end + 1 : end};
 }
 
 bool names_time_step(const label& before) {
@@ -188,9 +190,11 @@ bool names_measure(label before) {
          (last == "time" && is_among(clocks, before.from_end(1)));
 }
 
+bool is_plus_or_minus(std::string_view text) { return is_among(" ± +/- +- ", trimmed(text)); }
+
 // A second figure for the timing before it, as in "(0.41 overall)", "(45%)" or "+/- 0.1".
 bool adds_to_timing(std::string_view between, const label& before, const unit& after) {
-  if (is_among(" ± +/- +- ", trimmed(between))) return true;
+  if (is_plus_or_minus(between)) return true;
   return before.is_open && before.words.empty() && is_among(" overall total % ", after.name);
 }
 
@@ -203,14 +207,17 @@ bool speaks_of_steps(std::string_view line) {
   return false;
 }
 
-// The rest of 0:01:02.5, whose first number is at `index`. Returns the index of its last.
-std::size_t end_of_clock(std::string_view line, const std::vector<piece>& numbers,
-                         std::size_t index) {
-  while (index + 1 < numbers.size() && numbers[index + 1].start == numbers[index].end + 1 &&
-         line[numbers[index].end] == ':') {
-    ++index;
+// The index of the last number in a figure such as 0:01:02.5 or 1.2 +/- 0.1.
+std::size_t end_of_figure(std::string_view line, const std::vector<piece>& numbers,
+                          std::size_t first) {
+  constexpr std::size_t most_parts = 3;
+  std::size_t last = first;
+  for (; last + 1 < std::min(numbers.size(), first + most_parts); ++last) {
+    const std::size_t end = numbers[last].end;
+    const std::string_view between = line.substr(end, numbers[last + 1].start - end);
+    if (between != ":" && !is_plus_or_minus(between)) break;
   }
-  return index;
+  return last;
 }
 
 }  // namespace
@@ -219,27 +226,36 @@ void mark_timings(std::string_view line, std::vector<piece>& numbers) {
   if (numbers.empty()) return;
   const bool is_stepping = speaks_of_steps(line);
   std::size_t label_start = 0;
+  bool follows_timing = false;
+  bool follows_simulated_time = false;
   std::size_t kept = 0;
   for (std::size_t index = 0; index < numbers.size(); ++index) {
     piece number = numbers[index];
     label_start = std::max(label_start, number.start - std::min(number.start, longest_label));
     const std::string_view between = line.substr(label_start, number.start - label_start);
     const label before = label_of(between);
-    const unit after = unit_after(line, number.end);
+    const std::size_t last = end_of_figure(line, numbers, index);
+    const unit after = unit_after(line, numbers[last].end);
     const bool has_unit = is_duration(after.name) || is_rate(after.name);
-    const bool follows_timing = kept > 0 && numbers[kept - 1].form == notation::timing;
-    const bool is_in_label =
-        !has_unit && number.form == notation::integer && is_among(prepositions, before.from_end(0));
-    const bool is_timing =
-        !is_in_label &&
-        (is_rate(after.name) || names_measure(before) ||
-         ((has_unit || before.has_duration) && names_clock_time(before, is_stepping)) ||
-         (follows_timing && adds_to_timing(between, before, after)));
-    if (is_timing) {
-      index = end_of_clock(line, numbers, index);
-      number = {number.start, has_unit ? after.end : numbers[index].end, notation::timing};
+    const bool is_seconds = has_unit || before.has_duration;
+    if (!has_unit && number.form == notation::integer &&
+        is_among(prepositions, before.from_end(0))) {
+      numbers[kept++] = number;
+      continue;
     }
-    if (!is_in_label) label_start = has_unit ? std::max(after.end, number.end) : number.end;
+    // As in "t = 0.1 s, 0.2 s".
+    const bool continues_list = follows_simulated_time && before.words.empty() && !before.is_open;
+    const bool is_timing =
+        is_rate(after.name) || names_measure(before) ||
+        (is_seconds && !continues_list && names_clock_time(before, is_stepping)) ||
+        (follows_timing && adds_to_timing(between, before, after));
+    if (is_timing) {
+      index = last;
+      number = {number.start, has_unit ? after.end : numbers[last].end, notation::timing};
+    }
+    follows_timing = is_timing;
+    follows_simulated_time = is_seconds && !is_timing;
+    label_start = has_unit && index == last ? after.end : number.end;
     numbers[kept++] = number;
   }
   numbers.resize(kept);

@@ -3,26 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "count.hpp"
 #include "formula/formula.hpp"
 #include "seconds.hpp"
+#include "tolerance.hpp"
 
 namespace tally::cli {
 namespace {
 
 constexpr method methods[] = {method::automatic, method::adaptive, method::midpoint,
                               method::mc,        method::sobol,    method::vegas};
-
-double parse_tolerance(std::string_view option, const std::string& text) {
-  const double tolerance = parse_constant(option, text);
-  if (tolerance < 0 || std::isinf(tolerance)) {
-    throw usage_error(fmt::format(
-        "{} is '{}': give a finite number that is not negative, such as 1e-6", option, text));
-  }
-  return tolerance;
-}
 
 // Commas inside a call, as in atan2(1,2), separate nothing.
 std::vector<double> parse_peak(std::string_view text, std::size_t dimensions) {
@@ -47,10 +38,6 @@ std::vector<double> parse_peak(std::string_view text, std::size_t dimensions) {
 
 int parse_int(std::string_view option, const std::string& text, std::uint64_t least) {
   return static_cast<int>(parse_count(option, text, least, detail::most_repeats));
-}
-
-double parse_time(std::string_view option, const std::string& text) {
-  return std::chrono::duration<double>(parse_seconds(option, text)).count();
 }
 
 }  // namespace
