@@ -62,6 +62,7 @@ bench: dev
 	$(INTEGRATE)/bench_integrate_cpu $(ARGS)
 	if [ -x $(INTEGRATE)/bench_integrate_gpu ]; then $(INTEGRATE)/bench_integrate_gpu $(ARGS); fi
 	$(if $(ARGS),,$(INTEGRATE)/bench_integrate_errors)
+	$(if $(ARGS),,build/dev/bench/bench_c_interface)
 	$(if $(ARGS),,python3 bench/processes/compare.py build/dev)
 	$(if $(ARGS),,python3 bench/advisor/speed.py build/dev/bin/tally)
 	$(if $(ARGS),,python3 bench/advisor/tuned.py build/dev/bin/tally)

@@ -15,7 +15,10 @@ target_link_libraries(bench_cpu_peers PRIVATE OpenMP::OpenMP_CXX)
 
 add_executable(bench_cpu cpu.cpp cpu_sparse.cpp)
 target_link_libraries(bench_cpu PRIVATE bench_contest bench_cpu_peers)
-set(targets bench_contest bench_cpu_peers bench_cpu)
+
+add_executable(bench_c_interface c_interface.c)
+target_link_libraries(bench_c_interface PRIVATE tally::tally m)
+set(targets bench_contest bench_cpu_peers bench_cpu bench_c_interface)
 
 if(TALLY_HAS_CUDA)
   add_library(bench_gpu_peers STATIC gpu_peers.cu sparse_peers.cu)

@@ -30,6 +30,7 @@ class evictions {
     if (merged_) {
       held.enter_into(*merged_);
     } else {
+      listed_.reserve(shortest_list);
       listed_.push_back(held);
     }
   }
@@ -38,6 +39,7 @@ class evictions {
   [[nodiscard]] const long_sum<double>* merged() const { return merged_.get(); }
 
  private:
+  static constexpr std::size_t shortest_list = 4;  // growing a list costs more than its entries
   static constexpr std::size_t longest_list = 64;
 
   std::vector<cell> listed_;

@@ -92,8 +92,8 @@ TEST(c_accumulator, merges_with_itself) {
 }
 
 TEST(c_accumulator, may_be_copied_to_any_address) {
-  std::vector<double> terms;
-  for (int k = 0; k < 3000; ++k) terms.push_back(std::ldexp(k + 0.1, (k * 37 % 1800) - 900));
+  std::vector<double> terms(3000);
+  for (int k = 0; double& term : terms) term = std::ldexp(0.1, (++k * 37 % 1800) - 900);
   const tally_accumulator original = sum_of(terms);
   std::vector<std::uint64_t> memory((sizeof original / 8) + 8);
   for (std::size_t offset = 0; offset < 8; ++offset) {
