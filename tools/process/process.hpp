@@ -62,8 +62,8 @@ struct launch {
   int input = STDIN_FILENO;
   int output = STDERR_FILENO;
   int errors = STDERR_FILENO;
-  variables environment{};
-  std::filesystem::path directory{};  // if empty, this process's
+  variables environment = {};            // NOLINT(readability-redundant-member-init)
+  std::filesystem::path directory = {};  // if empty, this process's
   // In a process group of its own, its family is found without watching, orphans included. But it
   // cannot read the terminal, and Ctrl-C reaches it only through deferred_signals.
   bool own_group = false;

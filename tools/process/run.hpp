@@ -11,10 +11,10 @@
 namespace tally::process {
 
 struct command {
-  std::string text;  // for /bin/sh
-  variables environment{};
-  std::filesystem::path directory{};                // if empty, this process's
-  std::optional<double> timeout{};                  // seconds
+  std::string text;                                 // for /bin/sh
+  variables environment = {};                       // NOLINT(readability-redundant-member-init)
+  std::filesystem::path directory = {};             // if empty, this process's
+  std::optional<double> timeout = std::nullopt;     // seconds
   std::size_t most_output = std::size_t{1} << 30U;  // bytes; it is stopped if it prints more
 };
 

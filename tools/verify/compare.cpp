@@ -68,8 +68,7 @@ class line_reader {
       if (!patterns_[i].is_found_in(line_)) continue;
       is_ignored = true;
       if (ignored_[i].count == 0) {
-        ignored_[i] = {
-            .pattern = cli::harmless(how_.ignore[i]), .text = excerpt(line_), .line = number_};
+        ignored_[i] = {cli::harmless(how_.ignore[i]), {}, excerpt(line_), number_};
       }
       ++ignored_[i].count;
     }
@@ -145,7 +144,9 @@ class comparer {
     for (std::size_t i = 0; i <= pieces.size(); ++i) shape.append(serial_.text_before(i)) += '\n';
     const auto [entry, is_new] = omission_of_shape_.try_emplace(shape, found_.left_out.size());
     if (is_new) {
-      omission left{.text = excerpt(serial_.line(), first->start), .line = serial_.number()};
+      omission left;
+      left.text = excerpt(serial_.line(), first->start);
+      left.line = serial_.number();
       for (const piece& number : pieces) {
         if (is_timing(number)) left.timings.push_back(excerpt(number.in(serial_.line())));
       }

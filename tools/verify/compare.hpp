@@ -17,10 +17,10 @@ inline constexpr double default_rtol = 1e-9;
 struct rules {
   // 0 asks for equal digits. If not given it is default_rtol, and a number of three digits or more
   // may also be off by one in the last, as rounding for print can make it.
-  std::optional<double> rtol{};
+  std::optional<double> rtol;
   double atol = 0;
   // Lines that match any of these are left out. The syntax is that of `grep -E`, with \d.
-  std::vector<std::string> ignore{};
+  std::vector<std::string> ignore;
   bool guess_timings = true;
 };
 
@@ -34,10 +34,10 @@ struct difference {
   mismatch kind = mismatch::text;
   std::size_t line = 0;  // of the serial output, from 1
   std::size_t parallel_line = 0;
-  std::string serial_text{};
-  std::string parallel_text{};
-  std::string serial_number{};  // if numbers differ
-  std::string parallel_number{};
+  std::string serial_text;
+  std::string parallel_text;
+  std::string serial_number;  // if numbers differ
+  std::string parallel_number;
   double absolute_error = 0;  // both infinite, unless two finite numbers differ
   double relative_error = 0;
   int threads = 0;  // of the run, once verify_against has set them
@@ -47,9 +47,9 @@ struct difference {
 // Lines that were left out, wholly or in part, for one reason. Those that differ only in their
 // numbers count as one omission.
 struct omission {
-  std::string pattern{};               // that they match; empty for timings
-  std::vector<std::string> timings{};  // of the first, as printed
-  std::string text{};                  // of the first
+  std::string pattern;               // that they match; empty for timings
+  std::vector<std::string> timings;  // of the first, as printed
+  std::string text;                  // of the first
   std::size_t line = 0;
   std::size_t count = 0;
   bool only_parallel = false;  // no line of the serial output matches the pattern

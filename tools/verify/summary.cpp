@@ -19,8 +19,7 @@ std::string run_text(int threads, int repeat) {
 }
 
 std::string difference_text(const difference& found) {
-  const std::string numbers =
-      fmt::format("{} instead of {}", found.parallel_number, found.serial_number);
+  std::string numbers = fmt::format("{} instead of {}", found.parallel_number, found.serial_number);
   switch (found.kind) {
     case mismatch::number:
       return fmt::format("{}, a relative error of {:.2g}", numbers, found.relative_error);

@@ -41,10 +41,10 @@ constexpr std::string_view prepositions = " for with on of using ";
 // No label is longer. It bounds the work for each number.
 constexpr std::size_t longest_label = 120;
 
-bool is_among(std::string_view list, std::string_view word) {
+bool is_among(std::string_view vocabulary, std::string_view word) {
   if (word.empty()) return false;
-  for (std::size_t at = 0; (at = list.find(word, at + 1)) != std::string_view::npos;) {
-    if (list[at - 1] == ' ' && character(list, at + word.size()) == ' ') return true;
+  for (std::size_t at = 0; (at = vocabulary.find(word, at + 1)) != std::string_view::npos;) {
+    if (vocabulary[at - 1] == ' ' && character(vocabulary, at + word.size()) == ' ') return true;
   }
   return false;
 }
@@ -84,8 +84,8 @@ struct label {
   bool has_rate = false;
   bool is_open = false;  // the number is inside brackets
 
-  [[nodiscard]] bool has(std::string_view list) const {
-    return std::ranges::any_of(words, [&](const auto& word) { return is_among(list, word); });
+  [[nodiscard]] bool has(std::string_view vocabulary) const {
+    return std::ranges::any_of(words, [&](const auto& word) { return is_among(vocabulary, word); });
   }
   [[nodiscard]] std::string_view from_end(std::size_t back) const {
     return back < words.size() ? std::string_view(words[words.size() - 1 - back]) : "";

@@ -24,14 +24,14 @@ double default_timeout(double serial_seconds);
 struct options {
   std::vector<int> threads = default_threads();  // for OMP_NUM_THREADS; not empty
   int repeats = 3;                               // at each count; at least 1
-  rules comparing{};
+  rules comparing;
   // Seconds for each run. If not given: none for the serial one, and default_timeout for the rest.
-  std::optional<double> timeout{};
-  process::variables environment{};
-  std::filesystem::path directory{};
+  std::optional<double> timeout;
+  process::variables environment;
+  std::filesystem::path directory;
   // A run that does not succeed always ends the verification. With this, so does one that differs.
   bool stop_at_difference = false;
-  std::function<void(int threads, int repeat)> before_run{};
+  std::function<void(int threads, int repeat)> before_run;
 };
 
 enum class verdict : std::uint8_t {
