@@ -65,11 +65,15 @@ add_executable(
   frontend/lower_statements.cpp
   frontend/lower_types.cpp
   frontend/parse.cpp
+  frontend/read_directives.cpp
+  frontend/read_loop_header.cpp
+  frontend/read_syntax.cpp
   frontend/tree_builder.cpp
   heap.cpp
   main.cpp
   options.cpp
   page_file.cpp
+  parallelize.cpp
   profile/binary.cpp
   profile/call_graph.cpp
   profile/code_map.cpp
@@ -82,7 +86,30 @@ add_executable(
   report/sarif.cpp
   report/terminal.cpp
   report/terminal_table.cpp
-  report/text.cpp)
+  report/text.cpp
+  rewrite/allocations.cpp
+  rewrite/atomics.cpp
+  rewrite/clauses.cpp
+  rewrite/device.cpp
+  rewrite/device_marks.cpp
+  rewrite/diff.cpp
+  rewrite/directives.cpp
+  rewrite/edits.cpp
+  rewrite/extents.cpp
+  rewrite/footprint.cpp
+  rewrite/lambdas.cpp
+  rewrite/loop_job.cpp
+  rewrite/nests.cpp
+  rewrite/one_loop.cpp
+  rewrite/output_files.cpp
+  rewrite/places.cpp
+  rewrite/ranges.cpp
+  rewrite/rewrite.cpp
+  rewrite/subject.cpp
+  rewrite/threads.cpp
+  rewrite/transfers.cpp
+  rewrite/updates.cpp
+  whole_file.cpp)
 # It shares the command's errors and exit statuses, as "cli/...".
 target_include_directories(tally_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ..)
 target_link_libraries(tally_advisor PRIVATE tally_analysis tally_clang tally_verification CLI11::CLI11)

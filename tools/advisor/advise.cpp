@@ -45,9 +45,11 @@ std::string advise(const advise_options& options) {
   inputs given = read_inputs(options.input);
   if (options.html) check_page_file(*options.html, given.files);
 
-  advice found =
-      analyze(parse(std::move(given), style_of(STDERR_FILENO).colour),
-              {.mentions = options.html.has_value(), .functions = options.profile.has_value()});
+  advice found = [&] {
+    program code = parse(std::move(given), style_of(STDERR_FILENO).colour);
+    return analyze(
+        code, {.mentions = options.html.has_value(), .functions = options.profile.has_value()});
+  }();
   if (options.profile) add_profile(found, *options.profile);
 
   if (options.json) return json_report(found);

@@ -8,6 +8,7 @@
 #include "cli/exit_status.hpp"
 #include "cli/usage_error.hpp"
 #include "heap.hpp"
+#include "parallelize.hpp"
 #include "threads.hpp"
 
 namespace tally::advisor {
@@ -20,6 +21,7 @@ struct command {
 
 constexpr std::array commands{
     command{"advise", run_advise},
+    command{"parallelize", run_parallelize},
 };
 
 outcome run(const std::vector<std::string>& words) {

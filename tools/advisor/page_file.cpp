@@ -10,16 +10,12 @@
 #include <system_error>
 
 #include "cli/usage_error.hpp"
+#include "whole_file.hpp"
 
 namespace tally::advisor {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A link stays, and the file that it points at is replaced.
-fs::path behind_links(const std::string& name, std::error_code& error) {
-  return fs::weakly_canonical(fs::absolute(name), error);
-}
 
 // An empty file, as mktemp leaves, has nothing to lose either.
 bool is_page_or_empty(const fs::path& file) {
@@ -57,22 +53,9 @@ void check_page_file(const std::string& name, const table<source_file>& inputs) 
 }
 
 void write_page_file(const std::string& name, const std::string& html) {
-  std::error_code error;
-  std::error_code ignored;
-  const fs::path file = behind_links(name, error);
-  const fs::path draft = file.parent_path() / fmt::format(".tally-advise-{}.html", getpid());
-  if (!error) {
-    std::ofstream out(draft);
-    // The page holds the user's source, so one that was private stays so.
-    if (fs::exists(file)) fs::permissions(draft, fs::status(file).permissions(), ignored);
-    out << html;
-    out.close();
-    if (!out) error.assign(errno, std::generic_category());
+  if (const std::error_code error = write_whole_file(name, html)) {
+    throw std::system_error(error, fmt::format("cannot write the page '{}'", name));
   }
-  if (!error) fs::rename(draft, file, error);
-  if (!error) return;
-  fs::remove(draft, ignored);
-  throw std::system_error(error, fmt::format("cannot write the page '{}'", name));
 }
 
 }  // namespace tally::advisor

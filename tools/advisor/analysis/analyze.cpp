@@ -20,9 +20,9 @@ struct found_loops {
   std::vector<std::pair<loop_key, id>> order;
 };
 
-found_loops judged_loops(const traces& all, bool finds_mentions) {
+found_loops judged_loops(const traces& all, extras wanted) {
   const table<loop_of_function> loops = loops_in(all);
-  found_loops found{judge_all(all, loops, finds_mentions), {}};
+  found_loops found{judge_all(all, loops, wanted), {}};
   short_map<span, int> counts;
   for (id i = 0; i < loops.count(); ++i) {
     if (loops[i].loop == 0) counts.clear();
@@ -104,12 +104,12 @@ table<function_extent> extents_of(const program& code) {
 
 }  // namespace
 
-advice analyze(program code, extras wanted) {
+advice analyze(program& code, extras wanted) {
   advice result;
   if (wanted.functions) result.functions = extents_of(code);
   const sharing shared(code);
   recognize_idioms(code, shared);
-  found_loops loops = judged_loops(traces(code, shared), wanted.mentions);
+  found_loops loops = judged_loops(traces(code, shared), wanted);
   add_dormant(code, loops);
   result.loops = in_order(std::move(loops));
   result.files = std::move(code.files);

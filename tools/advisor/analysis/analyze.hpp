@@ -10,8 +10,10 @@ namespace tally::advisor {
 struct extras {
   bool mentions = false;   // for a report that colours the source
   bool functions = false;  // for a profile
+  bool cares = false;      // for a rewriter
 };
 
-advice analyze(program code, extras wanted);
+// It takes the program's files, and gives its reductions one form.
+advice analyze(program& code, extras wanted);
 
 }  // namespace tally::advisor

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "frontend/lower_function.hpp"
+#include "frontend/read_syntax.hpp"
 
 namespace tally::advisor {
 namespace {
@@ -347,6 +348,7 @@ void unit_lowering::lower_scheduled() {
     const FunctionDecl& definition = *scheduled_.front();
     scheduled_.pop_front();
     if (definition.getBody() == nullptr) continue;
+    lowered_.push_back(&definition);
     if (definition.isTemplateInstantiation() || is_lambda_body(definition))
       link.add_lowered_body(span_of(definition.getBody()->getSourceRange(), {}));
     const auto* closure = dyn_cast<clang::CXXRecordDecl>(definition.getDeclContext());
@@ -376,7 +378,11 @@ program_builder::program_builder(table<source_file> files)
 
 program_builder::~program_builder() = default;
 
-void program_builder::add(clang::ASTContext& unit) { unit_lowering(unit, state_->link).lower(); }
+void program_builder::add(clang::ASTContext& unit, syntax* written) {
+  unit_lowering lowering(unit, state_->link);
+  lowering.lower();
+  if (written != nullptr) read_syntax(lowering, *written);
+}
 
 program program_builder::finish() && { return std::move(state_->link).finish(); }
 

@@ -363,13 +363,16 @@ id library_call::allocation(routine does) {
   const bool starts_with_pointer = does == routine::reallocate || does == routine::allocate_through;
   for (std::size_t i = starts_with_pointer ? 1 : 0; i < count(); ++i)
     operands.push_back(value_at(i));
+  allocation_size size = allocation_size::bytes_in_product;
+  if (name_.contains("align")) size = allocation_size::bytes_in_last;
+  if (does == routine::make_owner || name_ == "_mm_malloc") size = allocation_size::unknown;
   if (does != routine::allocate_through) {
     if (unit_.kind_of(result_) != type_kind::pointer) return none;
-    return tree_.make(node_kind::allocate, result_type(), operands);
+    return tree_.make(node_kind::allocate, result_type(), operands, std::int64_t(size));
   }
   const id target = tree_.pointee(untyped_pointer(0));
-  steps_.push_back(
-      tree_.assign(target, tree_.make(node_kind::allocate, tree_.type_of(target), operands)));
+  steps_.push_back(tree_.assign(target, tree_.make(node_kind::allocate, tree_.type_of(target),
+                                                   operands, std::int64_t(size))));
   return tree_.opaque(result_type());
 }
 

@@ -329,7 +329,9 @@ id function_lowering::new_expression(const clang::CXXNewExpr& e) {
   node_list operands;
   if (const auto size = e.getArraySize()) operands.push_back(value(*size));
   for (const Expr* placement : e.placement_arguments()) operands.push_back(effect(placement));
-  const id memory = tree.make(node_kind::allocate, type_of(e.getType()), operands);
+  const auto size = e.isArray() ? allocation_size::elements : allocation_size::unknown;
+  const id memory =
+      tree.make(node_kind::allocate, type_of(e.getType()), operands, std::int64_t(size));
   const bool is_default = initializer == nullptr || is_left_zero(initializer) ||
                           (e.isArray() && isa<CXXConstructExpr>(initializer));
   if (is_default && !unit.contents_of(type).constructors) return memory;

@@ -47,6 +47,7 @@ class unit_lowering {
   ~unit_lowering();
 
   void lower();
+  [[nodiscard]] const std::vector<const clang::FunctionDecl*>& lowered() const { return lowered_; }
 
   clang::ASTContext& ast;
   linker& link;
@@ -115,6 +116,7 @@ class unit_lowering {
   std::deque<const clang::FunctionDecl*> scheduled_;
   std::vector<const clang::VarDecl*> initialized_globals_;
   std::vector<const clang::FunctionDecl*> patterns_;
+  std::vector<const clang::FunctionDecl*> lowered_;
 };
 
 }  // namespace tally::advisor

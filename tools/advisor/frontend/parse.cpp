@@ -229,14 +229,14 @@ class status_line {
 
 }  // namespace
 
-program parse(inputs given, bool colour) {
+program parse(inputs given, bool colour, syntax* written) {
   std::vector<std::string> names;
   for (const source_file& file : given.files) names.push_back(file.name());
   program_builder builder(std::move(given.files));
   std::vector<std::string> broken;
   // After an error, the other files are parsed only for their own errors.
   const auto lower = [&](clang::ASTContext& unit) {
-    if (broken.empty()) builder.add(unit);
+    if (broken.empty()) builder.add(unit, written);
   };
   for (const auto& [index, name, command] : llvm::enumerate(names, given.commands)) {
     std::optional<std::string> errors;

@@ -6,7 +6,10 @@
 
 namespace tally::advisor {
 
+struct syntax;
+
 // If any file has an error, it prints Clang's messages on standard error, and throws usage_error.
-program parse(inputs given, bool colour);
+// It fills in `written`, if that is given.
+program parse(inputs given, bool colour, syntax* written = nullptr);
 
 }  // namespace tally::advisor

@@ -30,6 +30,17 @@ struct variable_advice {
   std::vector<span> mentions;        // of its name in the loop, in order
 };
 
+// A private variable or a reduction that lives outside its loop, as a rewriter must know it.
+struct care {
+  std::string name;
+  pattern use = pattern::private_copy;
+  std::string_view reduction;
+  id function = none;  // an instantiation, in a template
+  id variable = none;  // whose own storage holds it, or none if a pointer leads to it
+  bool used_after = false;
+  bool is_reached_from_outside = false;  // by a callee's name for it, or by an earlier pointer
+};
+
 struct remark {
   span where;
   std::string text;
@@ -59,6 +70,7 @@ struct loop_advice {
   std::vector<variable_advice> variables;  // by name
   std::vector<std::string> assumptions;    // that a `yes` rests on
   std::vector<reason> reasons;
+  std::vector<care> cares;           // only when asked for
   std::optional<double> time_share;  // of the profiled run, callees included: 0 to 1
 };
 

@@ -80,6 +80,32 @@ constexpr bool is_logical(operation op) {
   return op == operation::logical_and || op == operation::logical_or;
 }
 
+// Of a reduction's operator.
+constexpr std::string_view spelling(operation op) {
+  switch (op) {
+    case operation::add:
+      return "+";
+    case operation::multiply:
+      return "*";
+    case operation::minimum:
+      return "min";
+    case operation::maximum:
+      return "max";
+    case operation::logical_and:
+      return "&&";
+    case operation::logical_or:
+      return "||";
+    case operation::bit_and:
+      return "&";
+    case operation::bit_or:
+      return "|";
+    case operation::bit_xor:
+      return "^";
+    default:
+      return "";
+  }
+}
+
 // Each comment lists the children. Those in brackets may be missing, from the end.
 enum class node_kind : std::uint8_t {
   // Places, which name memory and do not touch it. Their type is that of what lies there.
@@ -103,7 +129,7 @@ enum class node_kind : std::uint8_t {
              // a shift, or between pointer and integer. Other conversions of numbers have no node,
              // and one to bool is `!= 0`.
   recast,    // pointer. To a pointer to another type.
-  allocate,  // operands... A pointer to new memory.
+  allocate,  // operands... A pointer to new memory. `value` is an allocation_size.
 
   // Effects. The first two yield the value stored.
   assign,       // place, value
@@ -130,6 +156,9 @@ enum class node_kind : std::uint8_t {
   jump,        // goto. `value` is the label, which is unique in the function.
   label
 };
+
+// How an allocation's operands give its size.
+enum class allocation_size : std::uint8_t { unknown, bytes_in_product, bytes_in_last, elements };
 
 struct node {
   node_kind kind = node_kind::sequence;

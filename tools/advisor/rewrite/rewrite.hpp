@@ -75,6 +75,8 @@ class parallelizer {
 
   // A profile may be added to it.
   [[nodiscard]] advice& found();
+  // Whether the files call a function that none of them defines, apart from the system's.
+  [[nodiscard]] bool lacks_functions() const;
 
   // Each of these loops, or why not.
   [[nodiscard]] rewriting rewrite(const std::vector<id>& loops,

@@ -15,8 +15,8 @@ constexpr std::size_t most_threads = 4;
 
 class batch_judge {
  public:
-  batch_judge(const traces& all, const std::vector<bool>& read_on_entry, bool finds_mentions)
-      : all_(all), read_on_entry_(read_on_entry), pointers_(all), finds_mentions_(finds_mentions) {}
+  batch_judge(const traces& all, const std::vector<bool>& read_on_entry, extras wanted)
+      : all_(all), read_on_entry_(read_on_entry), pointers_(all), wanted_(wanted) {}
 
   void judge_batch(const table<loop_of_function>& loops, id first, table<loop_advice>& found) {
     // Names are numbered as they are met, and their order decides which conflict is shown.
@@ -43,12 +43,12 @@ class batch_judge {
   loop_advice advice_on(function_rules& rules, id loop) const {
     const function& f = all_.code().functions[rules.t.function];
     const node& source = f.nodes[rules.t.loops[loop].node];
-    loop_advice found = judge(rules, loop);
+    loop_advice found = judge(rules, loop, wanted_.cares);
     found.where = source.where;
     found.function = f.name;
     found.parent = rules.t.loops[loop].parent;
     settle(found);
-    if (finds_mentions_) add_mentions(found, all_.code(), f, source);
+    if (wanted_.mentions) add_mentions(found, all_.code(), f, source);
     return found;
   }
 
@@ -56,7 +56,7 @@ class batch_judge {
   const std::vector<bool>& read_on_entry_;
   aliasing pointers_;
   std::optional<function_rules> rules_;
-  bool finds_mentions_;
+  extras wanted_;
 };
 
 }  // namespace
@@ -71,13 +71,13 @@ table<loop_of_function> loops_in(const traces& all) {
 }
 
 table<loop_advice> judge_all(const traces& all, const table<loop_of_function>& loops,
-                             bool finds_mentions) {
+                             extras wanted) {
   const std::vector<bool> read_on_entry = globals_read_on_entry(all);
   table<loop_advice> found(loops.size());
   std::atomic<id> next = 0;
   const std::size_t batches = (loops.size() + loops_per_batch - 1) / loops_per_batch;
   on_threads(std::min({batches, most_threads, usable_cores()}), [&] {
-    batch_judge mine(all, read_on_entry, finds_mentions);
+    batch_judge mine(all, read_on_entry, wanted);
     for (id first = 0; (first = next.fetch_add(loops_per_batch)) < loops.count();) {
       mine.judge_batch(loops, first, found);
     }

@@ -1,8 +1,8 @@
 // Judges every loop of a program, on several threads.
 #pragma once
 
+#include "analysis/analyze.hpp"
 #include "analysis/tracing/traces.hpp"
-#include "model/advice.hpp"
 
 namespace tally::advisor {
 
@@ -16,6 +16,6 @@ table<loop_of_function> loops_in(const traces& all);
 
 // One for each, and a parent is an index here. The number of threads changes nothing in it.
 table<loop_advice> judge_all(const traces& all, const table<loop_of_function>& loops,
-                             bool finds_mentions);
+                             extras wanted);
 
 }  // namespace tally::advisor

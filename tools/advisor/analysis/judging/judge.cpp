@@ -62,13 +62,23 @@ void add_assumptions(const loop_case& c, group& g, loop_advice& found) {
   if (!others.empty()) found.assumptions.push_back(c.words.apart(others, g.name));
 }
 
+void add_care(const loop_case& c, const group& g, loop_advice& found) {
+  if (g.use == pattern::read_only || g.use == pattern::forall || c.t.is_born_in(g.root, c.loop)) {
+    return;
+  }
+  const bool is_kept = g.used_after || (g.root == c.shape.counter &&
+                                        c.rules.later.after(c.loop, g.root) != later_use::never);
+  found.cares.push_back({c.rules.names.text(g.name), g.use, spelling(g.op), c.t.function,
+                         c.t.variable_of(g.root), is_kept, is_reached_from_outside(c, g)});
+}
+
 bool has_one_iteration(const loop_case& c) {
   return c.shape.last_iteration != none && c.t.numbers[c.shape.last_iteration].is_zero();
 }
 
 }  // namespace
 
-loop_advice judge(function_rules& rules, id loop) {
+loop_advice judge(function_rules& rules, id loop, bool lists_cares) {
   loop_case c(rules, loop);
   for (group& g : c.groups) classify(c, g);
   for (group& g : c.groups) {
@@ -83,6 +93,7 @@ loop_advice judge(function_rules& rules, id loop) {
     if (g.has_conflict() && c.shape.label != none) g.obstacle = c.words.label();
     add_variables(c, g, found.variables);
     add_assumptions(c, g, found);
+    if (lists_cares) add_care(c, g, found);
     if (g.obstacle) found.reasons.push_back(std::move(*g.obstacle));
   }
   return found;

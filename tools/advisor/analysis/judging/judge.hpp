@@ -6,6 +6,6 @@
 namespace tally::advisor {
 
 // All but its place among the other loops, and where its variables are mentioned.
-loop_advice judge(function_rules& rules, id loop);
+loop_advice judge(function_rules& rules, id loop, bool lists_cares);
 
 }  // namespace tally::advisor

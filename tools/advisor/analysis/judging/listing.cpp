@@ -3,31 +3,6 @@
 namespace tally::advisor {
 namespace {
 
-std::string_view spelling(operation op) {
-  switch (op) {
-    case operation::add:
-      return "+";
-    case operation::multiply:
-      return "*";
-    case operation::minimum:
-      return "min";
-    case operation::maximum:
-      return "max";
-    case operation::logical_and:
-      return "&&";
-    case operation::logical_or:
-      return "||";
-    case operation::bit_and:
-      return "&";
-    case operation::bit_or:
-      return "|";
-    case operation::bit_xor:
-      return "^";
-    default:
-      return "";
-  }
-}
-
 // The merged symbol of a pointer that each iteration chooses anew, or none.
 id choice_behind(const loop_case& c, id location) {
   const id merged = c.t.pointer_behind(location, symbol_kind::merged);

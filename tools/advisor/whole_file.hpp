@@ -1,0 +1,16 @@
+// Writes a file all at once, so that a failure leaves the old one whole.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+
+namespace tally::advisor {
+
+// A link stays, and the file that it points at is replaced.
+std::filesystem::path behind_links(const std::filesystem::path& name, std::error_code& error);
+
+[[nodiscard]] std::error_code write_whole_file(const std::filesystem::path& name,
+                                               std::string_view text);
+
+}  // namespace tally::advisor
