@@ -109,6 +109,22 @@ add_executable(
   rewrite/threads.cpp
   rewrite/transfers.cpp
   rewrite/updates.cpp
+  tune/files.cpp
+  tune/html.cpp
+  tune/json.cpp
+  tune/races.cpp
+  tune/recipe.cpp
+  tune/serial_profile.cpp
+  tune/settings.cpp
+  tune/shell.cpp
+  tune/source_tree.cpp
+  tune/terminal.cpp
+  tune/toolchains.cpp
+  tune/trials.cpp
+  tune/tune.cpp
+  tune/tuner.cpp
+  tune/versions.cpp
+  tune/wording.cpp
   whole_file.cpp)
 # It shares the command's errors and exit statuses, as "cli/...".
 target_include_directories(tally_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ..)
@@ -128,6 +144,8 @@ target_compile_options(
 
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include OUTPUT_VARIABLE gcc_headers
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(RELATIVE_PATH installed_command ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tally
+     ${CMAKE_INSTALL_FULL_BINDIR})
 configure_file(advisor_settings.hpp.in advisor_settings.hpp @ONLY)
 
 foreach(target tally_analysis tally_advisor)

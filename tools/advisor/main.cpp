@@ -10,6 +10,7 @@
 #include "heap.hpp"
 #include "parallelize.hpp"
 #include "threads.hpp"
+#include "tune/tune.hpp"
 
 namespace tally::advisor {
 namespace {
@@ -22,6 +23,7 @@ struct command {
 constexpr std::array commands{
     command{"advise", run_advise},
     command{"parallelize", run_parallelize},
+    command{"tune", run_tune},
 };
 
 outcome run(const std::vector<std::string>& words) {

@@ -63,10 +63,20 @@ void option_parser::add_value(const char* name, const char* type, std::optional<
 
 void option_parser::add_values(const char* name, const char* type, std::vector<std::string>& values,
                                const char* meaning) {
-  app_->add_option(name, values, meaning)
-      ->type_name(type)
-      ->allow_extra_args(false)
-      ->check(check_value);
+  add_texts(name, type, values, meaning);
+  app_->get_option(name)->check(check_value);
+}
+
+void option_parser::add_text(const char* name, const char* type, std::optional<std::string>& value,
+                             const char* meaning) {
+  // CLI11 would take an empty word for no value at all.
+  const auto keep = [&value](const std::string& text) { value = text; };
+  app_->add_option_function<std::string>(name, keep, meaning)->type_name(type);
+}
+
+void option_parser::add_texts(const char* name, const char* type, std::vector<std::string>& values,
+                              const char* meaning) {
+  app_->add_option(name, values, meaning)->type_name(type)->allow_extra_args(false);
 }
 
 void option_parser::add_extents(std::vector<std::string>& words) {

@@ -6,7 +6,7 @@
 #include "frontend/commands.hpp"
 
 namespace CLI {
-class App;
+class App;  // NOLINT(readability-identifier-naming): CLI11's name
 }
 
 namespace tally::advisor {
@@ -31,6 +31,11 @@ class option_parser {
   // One value each time that it is given.
   void add_values(const char* name, const char* type, std::vector<std::string>& values,
                   const char* meaning);
+  // As those two, for values that may be empty or start with a dash.
+  void add_text(const char* name, const char* type, std::optional<std::string>& value,
+                const char* meaning);
+  void add_texts(const char* name, const char* type, std::vector<std::string>& values,
+                 const char* meaning);
   // --extent, whose words are for parse_extent().
   void add_extents(std::vector<std::string>& words);
   // For options of other kinds.

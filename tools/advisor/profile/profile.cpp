@@ -110,6 +110,8 @@ fs::path user_command::gprof_data_of(pid_t process) const {
   return folder_ / fmt::format("{}.{}", gprof_prefix, process);
 }
 
+bool can_use_perf() { return try_perf(scratch_folder()).obstacle.empty(); }
+
 void add_profile(advice& found, const std::string& command) {
   const scratch_folder scratch;
   const user_command run(command, scratch);

@@ -12,4 +12,7 @@ namespace tally::advisor {
 // Warnings go to standard error. Throws std::runtime_error with one line, `cause: remedy`.
 void add_profile(advice& found, const std::string& command);
 
+// If not, add_profile needs a program that was built with -pg.
+bool can_use_perf();
+
 }  // namespace tally::advisor

@@ -17,13 +17,6 @@
 namespace tally::advisor {
 namespace {
 
-std::string escaped(std::string_view text) {
-  std::string html;
-  llvm::raw_string_ostream out(html);
-  llvm::printHTMLEscaped(printable(text), out);
-  return html;
-}
-
 // What the script reads. It holds the text of only those files that the advice points into.
 class page_data {
  public:
@@ -126,12 +119,14 @@ std::string policy_hash(std::string_view text) {
   return llvm::encodeBase64(llvm::SHA256::hash(llvm::arrayRefFromStringRef(text)));
 }
 
-std::string head_and_header(const advice& found) {
-  const std::string title = found.files.empty() ? "" : escaped(found.files.front().name());
+std::string head_and_header(const advice& found, const page_extras& extra) {
+  const std::string style = std::string(html_style).append(extra.style);
+  const std::string title = found.files.empty() ? "" : html_escaped(found.files.front().name());
   std::string profile;
   if (found.profile) {
     profile = fmt::format(R"(<p class="faint">Profile of <code>{}</code>. {}</p>)",
-                          escaped(found.profile->command), escaped(profile_text(*found.profile)));
+                          html_escaped(found.profile->command),
+                          html_escaped(profile_text(*found.profile)));
   }
   const bool has_more = !found.loops.empty() && found.loops.back().where.file != 0;
   return fmt::format(R"(<!DOCTYPE html>
@@ -140,18 +135,18 @@ std::string head_and_header(const advice& found) {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-{0}'; script-src 'sha256-{1}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{2}{3} - tally advise</title>
+<title>{2}{3} - tally {7}</title>
 <style>{4}</style>
 </head>
 <body>
 <header>
-<h1><span class="faint">tally advise</span> {2}{3}</h1>
+<h1><span class="faint">tally {7}</span> {2}{3}</h1>
 <p id="count">{5}</p>
 {6}
 </header>
 )",
-                     policy_hash(html_style), policy_hash(html_script), title,
-                     has_more ? " and more" : "", html_style, count_text(found), profile);
+                     policy_hash(style), policy_hash(html_script), title,
+                     has_more ? " and more" : "", style, count_text(found), profile, extra.command);
 }
 
 constexpr std::string_view loops_section = R"(<section id="explorer" aria-label="Loops">
@@ -182,7 +177,7 @@ std::string example_of(const pattern_terms& terms) {
     if (c == 'x') {
       html += fmt::format(R"(<span class="use {}">x</span>)", terms.key);
     } else {
-      html += c == '\n' ? "\n  " : escaped({&c, 1});
+      html += c == '\n' ? "\n  " : html_escaped({&c, 1});
     }
   }
   return html + "\n}";
@@ -193,15 +188,22 @@ std::string patterns_section() {
   for (const pattern_terms& terms : patterns) {
     html += fmt::format(R"(
 <div class="card" id="pattern-{0}"><h3><span class="use {0}">{1}</span></h3><p>{2}</p><pre>{3}</pre></div>)",
-                        terms.key, terms.title, escaped(terms.explanation), example_of(terms));
+                        terms.key, terms.title, html_escaped(terms.explanation), example_of(terms));
   }
   return html + "</div></section>\n";
 }
 
 }  // namespace
 
-std::string html_report(const advice& found) {
-  std::string page = head_and_header(found) + "<main>\n";
+std::string html_escaped(std::string_view text) {
+  std::string html;
+  llvm::raw_string_ostream out(html);
+  llvm::printHTMLEscaped(printable(text), out);
+  return html;
+}
+
+std::string html_report(const advice& found, const page_extras& extra) {
+  std::string page = head_and_header(found, extra) + "<main>\n" + extra.section;
   if (!found.loops.empty()) page += loops_section;
   page += patterns_section() + "</main>\n";
   if (!found.loops.empty()) {

@@ -22,7 +22,17 @@ std::string json_report(const advice& found);
 // SARIF 2.1.0. `version` is tally's.
 std::string sarif_report(const advice& found, std::string_view version);
 
+// What another command adds to the page. The page's policy allows no `style` attribute.
+struct page_extras {
+  std::string_view command = "advise";
+  std::string section;  // comes first
+  std::string_view style;
+};
+
 // One page that needs no other file.
-std::string html_report(const advice& found);
+std::string html_report(const advice& found, const page_extras& extra = {});
+
+// Any bytes as the text of an element or an attribute, on one line.
+std::string html_escaped(std::string_view text);
 
 }  // namespace tally::advisor

@@ -1,0 +1,19 @@
+// Which parallel versions of a program are worth a trial.
+#pragma once
+
+#include "tune/tuning.hpp"
+
+namespace tally::advisor {
+
+// All loops, if there is no profile.
+std::vector<id> hot_loops(const advice& found);
+
+// One for each strategy of the target that gives a text of its own. Those that do not apply have
+// their verdict already.
+std::vector<version> versions_for(target to, const parallelizer& rewriter, const advice& found,
+                                  const std::vector<given_extent>& extents);
+
+// As in `pi.c:12`.
+std::string place_of(const advice& found, id loop);
+
+}  // namespace tally::advisor
