@@ -112,6 +112,7 @@ add_executable(
   tune/files.cpp
   tune/html.cpp
   tune/json.cpp
+  tune/load.cpp
   tune/races.cpp
   tune/recipe.cpp
   tune/serial_profile.cpp

@@ -18,11 +18,13 @@ constexpr double start_seconds = 2;
 // A driver compiles the kernels in the first run.
 constexpr double gpu_start_seconds = 20;
 
+// A passing job can double the time of all of a version's first runs, which follow one another.
+constexpr double unlucky_ratio = 2.5;
 // Within this of the fastest, a few runs on shared cores cannot tell two versions apart.
 constexpr double close_ratio = 1.25;
 // Short runs are the noisiest, so they get more rounds, while those take less than this.
 constexpr double settling_seconds = 2;
-constexpr int fewest_rounds = 3;
+constexpr int fewest_rounds = 2;
 constexpr int most_rounds = 10;
 
 std::string with_last_words(const verify::result& checked, const std::string& cause) {
@@ -71,6 +73,20 @@ bool record(const verify::result& checked, version& each) {
     each.detail = with_last_words(checked, "it " + checked.failure->cause);
   }
   return false;
+}
+
+std::vector<version*> near_the_fastest(tuning& tuned, double ratio) {
+  const version* best = tuned.best();
+  if (best == nullptr || !best->fastest) return {};
+  const double limit = ratio * best->fastest->seconds;
+  std::vector<version*> near;
+  for (version& each : tuned.versions) {
+    const std::optional<best_run> fastest = each.fastest;
+    if (each.verdict == standing::verified && fastest && fastest->seconds <= limit) {
+      near.push_back(&each);
+    }
+  }
+  return near;
 }
 
 }  // namespace
@@ -141,22 +157,21 @@ void trials::try_gpu(version& each, bool has_gpu) const {
                          : fmt::format("{}; on the host, {}", cause, each.detail);
 }
 
-void trials::settle(tuning& tuned) {
-  const version* best = tuned.best();
-  if (best == nullptr || !best->fastest) return;
-  const double shortest = best->fastest->seconds;
-  std::vector<version*> close;
-  for (version& each : tuned.versions) {
-    const std::optional<best_run> fastest = each.fastest;
-    if (each.verdict != standing::verified || !fastest) continue;
-    if (fastest->seconds <= close_ratio * shortest) close.push_back(&each);
+void trials::run_again(const std::vector<version*>& versions) const {
+  if (versions.size() < 2) return;
+  for (version* each : versions) {
+    if (each->fastest) record(run(each->name, {each->fastest->threads}, 1), *each);
   }
-  const double affordable = settling_seconds / (shortest * double(close.size()));
-  const int rounds = int(std::clamp<double>(affordable, fewest_rounds, most_rounds));
-  for (int round = 0; round < rounds && close.size() > 1; ++round) {
-    for (version* each : close) {
-      if (each->fastest) record(run(each->name, {each->fastest->threads}, 1), *each);
-    }
+}
+
+void trials::settle(tuning& tuned) {
+  run_again(near_the_fastest(tuned, unlucky_ratio));
+  const std::vector<version*> close = near_the_fastest(tuned, close_ratio);
+  double round_seconds = 0;
+  for (const version* each : close) round_seconds += each->fastest.value_or(best_run{}).seconds;
+  for (int round = 0; round < most_rounds; ++round) {
+    if (round >= fewest_rounds && round * round_seconds > settling_seconds) break;
+    run_again(close);
   }
   // The machine's load may have changed since the start.
   time_serial_again();

@@ -29,6 +29,7 @@ class trials {
   [[nodiscard]] verify::result run(std::string_view name, std::vector<int> threads, int repeats,
                                    std::optional<double> limit = {}) const;
   void run_from_first(version& each, const std::vector<int>& threads, double limit) const;
+  void run_again(const std::vector<version*>& versions) const;
   [[nodiscard]] double patience() const;
   void time_serial_again();
 

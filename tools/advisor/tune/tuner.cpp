@@ -7,6 +7,7 @@
 
 #include "cli/usage_error.hpp"
 #include "tune/files.hpp"
+#include "tune/load.hpp"
 #include "tune/races.hpp"
 #include "tune/serial_profile.hpp"
 #include "tune/source_tree.hpp"
@@ -178,8 +179,18 @@ tuning try_versions(const tune_settings& settings, const recipe& program, parall
                       std::back_inserter(tuned.versions));
   }
   const examiner steps{settings, found, here, tree, runs, scratch};
+  bool is_busy = false;
   for (version& each : tuned.versions) {
-    if (each.verdict == standing::untried) steps.examine(each);
+    if (each.verdict != standing::untried) continue;
+    // At both ends, so that a passing job raises no alarm.
+    const bool was_busy = is_short_of_cores(settings.threads.front());
+    steps.examine(each);
+    is_busy = is_busy || (was_busy && is_short_of_cores(settings.threads.front()));
+  }
+  if (is_busy) {
+    tuned.warnings.emplace_back(
+        "other programs were using the cores, which can slow threads many times over: tune again "
+        "when the machine is idle, or with fewer --threads");
   }
   tell("timing the fastest again");
   runs.settle(tuned);
