@@ -98,6 +98,7 @@ add_executable(
   rewrite/extents.cpp
   rewrite/footprint.cpp
   rewrite/lambdas.cpp
+  rewrite/lanes.cpp
   rewrite/loop_job.cpp
   rewrite/nests.cpp
   rewrite/one_loop.cpp

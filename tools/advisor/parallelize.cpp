@@ -33,8 +33,8 @@ It prints a diff unless -o is given. FLAGS are the compiler's, such as -I, -D an
 Build the result with:
   omp      cc -fopenmp
   tally    tally cc -fopenmp, or tally c++ -fopenmp
-  omp-gpu  gcc -fopenmp -foffload=nvptx-none, or another compiler that offloads
-  acc      gcc -fopenacc -foffload=nvptx-none, or nvc -acc
+  omp-gpu  gcc -fopenmp -foffload=nvptx-none -foffload-options='-lm -latomic'
+  acc      gcc -fopenacc, with the same flags
 
 Examples:
   tally parallelize pi.c:12

@@ -44,6 +44,7 @@ class header_reader {
     }
     found.counter = unit_.variable_of(*counter_, function);
     found.declares_counter = llvm::isa<clang::DeclStmt>(loop_.getInit());
+    found.tests_inequality = parts_of(loop_.getCond()).sign == "!=";
     found.header = exact_span(unit_, {loop_.getForLoc(), loop_.getRParenLoc()});
     found.start = exact_span(unit_, loop_.getInit()->getSourceRange());
     if (is_integer) found.counter_type = type.getUnqualifiedType().getAsString();

@@ -171,6 +171,7 @@ class function_reader {
     found_.is_cxx = unit_.ast.getLangOpts().CPlusPlus;
     found_.is_cxx20 = unit_.ast.getLangOpts().CPlusPlus20;
     found_.is_lambda = is_lambda_body(definition_);
+    found_.is_member = definition_.isCXXClassMember();
     found_.key = key_of(unit_, definition_);
     visit(*definition_.getBody(), 0);
   }

@@ -52,6 +52,7 @@ struct loop_syntax {
   span start;   // the first clause
   span first;   // these two are set for `i = first; i < end; i++`
   span end;
+  bool tests_inequality = false;
   bool has_continue = false;
   bool names_binding = false;  // a structured binding from outside
   std::string host_only;       // something in it that a GPU cannot run
@@ -62,6 +63,7 @@ struct function_syntax {
   bool is_cxx = false;
   bool is_cxx20 = false;
   bool is_lambda = false;
+  bool is_member = false;
   std::string key;  // in syntax::declarations
   std::string host_only;
   std::map<span, loop_syntax> loops;

@@ -16,8 +16,11 @@ struct guarded_update {
 };
 
 [[noreturn]] void refuse(const loop_job& job, const use& update, std::string_view why) {
-  throw cannot_rewrite(fmt::format("the update at {} cannot be atomic: {}",
-                                   job.all.line_of(job.all.at(update.where).where), why));
+  const bool was_chosen = job.options.by == strategy::atomic;
+  throw cannot_rewrite(fmt::format("the update at {} cannot be atomic: {}{}",
+                                   job.all.line_of(job.all.at(update.where).where), why,
+                                   was_chosen ? ", or try --strategy auto" : ""),
+                       was_chosen ? refusal::wrong_strategy : refusal::unsupported);
 }
 
 guarded_update prepare(const loop_job& job, const use& update, operation op) {
@@ -47,9 +50,8 @@ bool needs_lock(const loop_job& job, const guarded_update& u) {
   // Another test may be what makes the place valid.
   const bool has_other_test = u.statement == u.store->guarded &&
                               job.all.text(u.statement).find("&&") != std::string_view::npos;
-  const bool is_extreme = u.op == operation::minimum || u.op == operation::maximum;
   return has_other_test || u.op == operation::plain || u.old_values.empty() ||
-         (is_extreme && job.options.to == target::acc) ||
+         (is_extreme(u.op) && job.options.to == target::acc) ||
          !std::ranges::all_of(u.old_values, [&](const span& old) {
            return is_same_text(job.all.text(old), job.all.text(u.store->place));
          });
@@ -76,7 +78,7 @@ void through_variable(loop_job& job, const guarded_update& u, const std::string&
   } else {
     opening.push_back(fmt::format("{} {} = {};", type, part, start_of(u.op, place)));
   }
-  if (u.op == operation::minimum || u.op == operation::maximum) closing[0] += " compare";
+  if (is_extreme(u.op)) closing[0] += " compare";
   if (is_logical(u.op)) {
     const bool is_or = u.op == operation::logical_or;
     closing = {fmt::format("if ({}{}) {{", is_or ? "" : "!", part), "  " + atomic + " write",
@@ -111,7 +113,10 @@ void make_atomic(loop_job& job, const std::vector<const reduction*>& chosen) {
       job.options.to == target::acc ? "#pragma acc atomic" : "#pragma omp atomic";
   for (const auto& [statement, u] : all) {
     if (locked != all.end() && (is_gpu(job.options.to) || u.update->is_in_callee)) {
-      refuse(job, *locked->second.update, "make it a `+=` or the like on a plain number");
+      refuse(job, *locked->second.update,
+             job.options.to == target::acc && is_extreme(locked->second.op)
+                 ? "OpenACC has no atomic minimum or maximum, so use --target omp-gpu"
+                 : "make it a `+=` or the like on a plain number");
     }
     if (locked != all.end()) {
       job.changes.insert_before(statement, {"#pragma omp critical(tally_update)"});

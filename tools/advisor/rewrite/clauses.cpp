@@ -57,7 +57,8 @@ void refuse_strategy(const loop_job& job, const std::string& why) {
     throw cannot_rewrite(fmt::format("its sums cannot be exact, since {}: use --target omp", why));
   }
   throw cannot_rewrite(fmt::format("the strategy `{}` does not apply, since {}: use `auto`",
-                                   name_of(job.options.by), why));
+                                   name_of(job.options.by), why),
+                       refusal::wrong_strategy);
 }
 
 }  // namespace tally::advisor

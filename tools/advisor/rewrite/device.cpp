@@ -18,6 +18,14 @@ void check_fitness(const loop_job& job) {
   if (job.written.counter_type.empty()) {
     throw cannot_rewrite("a GPU needs a loop with an integer counter: write it so");
   }
+  if (job.written.tests_inequality && job.options.to == target::acc) {
+    throw cannot_rewrite("OpenACC takes no `!=` in a loop's test: write `<` or `>`");
+  }
+  // GCC 12 loses a reduction into a captured variable.
+  if (job.function.is_lambda) {
+    throw cannot_rewrite(
+        "it is in a lambda, whose captures may not reach the GPU: move it into a function");
+  }
   if (job.print.allocation.file != none) {
     throw cannot_rewrite(fmt::format("it allocates at {}: a GPU needs an array of fixed size there",
                                      job.all.line_of(job.print.allocation)));
@@ -74,13 +82,8 @@ std::string test_of(std::string_view opening, const words& premises) {
   return premises.empty() ? "" : fmt::format("{}{})", opening, fmt::join(premises, " && "));
 }
 
-// GCC gives a thread a whole warp, and only `simd` fills its lanes. Those share a thread's
-// `firstprivate` copy.
-lines openmp_directive(const loop_job& job, const transfers& data, const sharing_clauses& clauses,
+lines openmp_directive(loop_job& job, const transfers& data, const sharing_clauses& clauses,
                        const std::string& collapse) {
-  const bool has_lanes = std::ranges::none_of(job.privates, [](const private_variable& p) {
-    return p.variable->kind == value_kind::record;
-  });
   const words all{
       collapse,
       test_of("if(target: ", data.premises),
@@ -93,7 +96,7 @@ lines openmp_directive(const loop_job& job, const transfers& data, const sharing
       clause("private(", clauses.plain_private),
       clause("lastprivate(", clauses.lastprivate)};
   return directive_lines(
-      fmt::format("omp target teams distribute parallel for{}", has_lanes ? " simd" : ""),
+      fmt::format("omp target teams distribute parallel for{}", can_use_lanes(job) ? " simd" : ""),
       joined(all, clauses.reductions()));
 }
 

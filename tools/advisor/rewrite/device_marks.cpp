@@ -45,6 +45,11 @@ void mark_for_device(loop_job& job) {
                              : fmt::format("`{}`, with {}", job.all.code.functions[callee].name,
                                            function.host_only)));
     }
+    if (function.is_member && job.options.to == target::acc) {
+      throw cannot_rewrite(fmt::format(
+          "it calls `{}`, and GCC's OpenACC marks no member function: use --target omp-gpu",
+          job.all.code.functions[callee].name));
+    }
     keys[function.key] = true;
     for (const auto& [key, global] : function.globals) keys[key] = false;
   }

@@ -62,9 +62,15 @@ void editor::insert_before(const span& code, const lines& added) {
         {{code.file, code.offset - before, 0}, joined(code, added), edit::rank::opening});
     return;
   }
-  edits_.push_back({{code.file, code.offset, 0},
-                    line_end(code) + joined(code, added) + indent,
-                    edit::rank::opening});
+  // The spaces before it become part of its new indentation.
+  const auto start =
+      std::uint32_t((*files_)[code.file].text().find_last_not_of(blanks, code.offset - 1) + 1);
+  lines deeper;
+  for (const std::string& line : added) deeper.push_back("  " + line);
+  edits_.push_back(
+      {{code.file, start, 0},
+       line_end(code) + joined(code, deeper) + indent + (start == code.offset ? "  " : " "),
+       edit::rank::opening});
 }
 
 void editor::insert_after(const span& code, const lines& added) {

@@ -78,10 +78,15 @@ class walker {
   }
 
   void note_mention(id which, site n) {
+    const auto written = all_.written.functions.find(n.function);
+    if (written != all_.written.functions.end() &&
+        written->second.class_names.contains(at(n).where) && !names_.areas[which].has_elements()) {
+      found_.of_class_type.insert(which);
+    }
     if (is_in_callee()) {
       found_.named_in_callees.insert(which);
-    } else {
-      found_.mentions[which].insert(at(n).where);
+    } else if (!found_.mentions[which].contains(at(n).where)) {
+      found_.mentions[which].merge(all_.repeats_of(n, at(loop_).where));
     }
   }
 

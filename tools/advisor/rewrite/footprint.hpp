@@ -42,6 +42,7 @@ struct footprint {
   std::map<id, std::set<span>> mentions;  // by area, in the loop's own text
   std::set<id> named_in_callees;          // areas
   std::set<id> tested;                    // areas whose pointer may be null
+  std::set<id> of_class_type;             // areas
   std::set<id> on_heap;                   // areas that are a vector's elements
   std::vector<use> lost;                  // through pointers that could not be followed
   span gap;                               // from here on, uses may be missing or misnamed
@@ -49,6 +50,10 @@ struct footprint {
 
   [[nodiscard]] polynomial trips(id which) const {
     return counters[which].high - counters[which].low + 1;
+  }
+  // How often its body runs in all.
+  [[nodiscard]] polynomial passes(id which) const {
+    return which == none ? polynomial(1) : trips(which) * passes(counters[which].parent);
   }
   [[nodiscard]] bool has_counter(const polynomial& p) const {
     return std::ranges::any_of(counters, [&](const counter& c) { return p.has(c.symbol); });

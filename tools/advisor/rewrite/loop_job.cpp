@@ -13,7 +13,7 @@ const loop_syntax& checked(const function_syntax& function, const span& where) {
   const auto found = function.loops.find(where);
   if (found == function.loops.end()) throw cannot_rewrite("it is nested too deeply: simplify it");
   if (!found->second.flaw.empty()) {
-    throw cannot_rewrite("it is parallel, but for a directive " + found->second.flaw);
+    throw cannot_rewrite("it is parallel, but to take a directive, " + found->second.flaw);
   }
   if (found->second.names_binding) {
     throw cannot_rewrite("no clause can name a structured binding: use plain variables");
@@ -25,6 +25,13 @@ operation operation_spelt(std::string_view sign) {
   auto op = operation::add;
   while (spelling(op) != sign) op = operation(int(op) + 1);
   return op;
+}
+
+// The advice adds one where two variables share a name.
+std::string_view without_scope(std::string_view name) {
+  if (name.starts_with("this->")) return name.substr(6);
+  const std::size_t colons = name.rfind("::");
+  return colons == std::string_view::npos ? name : name.substr(colons + 2);
 }
 
 bool is_word_character(char c) {
@@ -70,8 +77,7 @@ const outer_variable* loop_job::outer(id variable) const {
 }
 
 use_list loop_job::uses_named(std::string_view name) const {
-  if (name.starts_with("this->")) name.remove_prefix(6);
-  if (name.starts_with("::")) name.remove_prefix(2);
+  name = without_scope(name);
   use_list found;
   for (const use& each : print.uses) {
     // A pointer has the name of what it leads to, and a vector that of its size.
@@ -174,8 +180,7 @@ void loop_job::find_strays() {
   }
   for (const use& each : print.uses) {
     const auto is_listed = [&](const auto& listed) {
-      return listed.name == each.name || listed.name == "this->" + each.name ||
-             listed.name == "::" + each.name;
+      return without_scope(listed.name) == each.name;
     };
     const auto is_root = [&](const private_variable& p) {
       return p.variable->variable == names.variable_of(each.area) && !each.is_nested &&
@@ -206,13 +211,6 @@ const store_syntax* loop_job::store_at(const use& update) const {
 bool loop_job::is_written(id area) const {
   return std::ranges::any_of(print.uses,
                              [&](const use& u) { return u.writes() && u.area == area; });
-}
-
-bool loop_job::has_class_type(id area) const {
-  const auto mentions = print.mentions.find(area);
-  return mentions != print.mentions.end() &&
-         std::ranges::any_of(mentions->second,
-                             [&](const span& m) { return function.class_names.contains(m); });
 }
 
 id loop_job::holder_of(id area) const {
@@ -267,7 +265,8 @@ void loop_job::rename(id area, const std::string& name) {
 }
 
 std::string loop_job::fresh(std::string_view name, std::string_view suffix) {
-  while (!name.empty() && !is_word_character(name.back())) name.remove_suffix(1);
+  while (!name.empty() && (!is_word_character(name.back()) || name.back() == '_'))
+    name.remove_suffix(1);
   const auto start = std::find_if_not(name.rbegin(), name.rend(), is_word_character).base();
   const std::string stem = std::string(start, name.end()).append(suffix);
   std::string word = stem;

@@ -69,7 +69,7 @@ class loop_job {
 
   [[nodiscard]] const store_syntax* store_at(const use& update) const;
   [[nodiscard]] bool is_written(id area) const;
-  [[nodiscard]] bool has_class_type(id area) const;
+  [[nodiscard]] bool has_class_type(id area) const { return print.of_class_type.contains(area); }
   // The variable or the member whose name leads to an area's elements.
   [[nodiscard]] id holder_of(id area) const;
   // As a plain pointer.

@@ -95,6 +95,18 @@ editor rewrite_instance(const rewrite_context& context, id loop, site instance) 
 
 }  // namespace
 
+bool is_tiny(const subject& all, id loop) {
+  return std::ranges::all_of(all.instances_of(loop), [&](site instance) {
+    if (!all.written.functions.at(instance.function).loops.contains(all.at(instance).where))
+      return false;
+    places names(all, instance);
+    const footprint print = footprint_of(all, instance, names);
+    polynomial total;
+    for (id c = 0; c < print.counters.count(); ++c) total = total + print.passes(c);
+    return names.number(total).value_or(short_loop) < short_loop;
+  });
+}
+
 editor rewrite_loop(const rewrite_context& context, id loop) {
   std::optional<editor> agreed;
   for (const site instance : context.all.instances_of(loop)) {

@@ -14,6 +14,9 @@ struct rewrite_context {
   const rewrite_options& options;
 };
 
+// Whether it is known to have too few iterations, at all its depths, to be worth a directive.
+bool is_tiny(const subject& all, id loop);
+
 // The loop is `yes`. Throws cannot_rewrite.
 editor rewrite_loop(const rewrite_context& context, id loop);
 

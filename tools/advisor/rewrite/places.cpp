@@ -166,7 +166,7 @@ std::string places::spell(const polynomial& p) const {
   for (const term& each : p.terms()) {
     (each.coefficient > 0 ? added : taken) += (each.coefficient > 0 ? " + " : " - ") + spell(each);
   }
-  if (p.constant() > 0) added += fmt::format(" + {}", p.constant());
+  if (p.constant() > 0) (added.empty() ? added : taken) += fmt::format(" + {}", p.constant());
   if (p.constant() < 0) taken += fmt::format(" - {}", -p.constant());
   return (added.empty() ? "0" : added.substr(3)) + taken;
 }

@@ -57,7 +57,7 @@ class selection {
   }
 
  private:
-  // A loop that only lacks an extent keeps its claim, since those in it would be a poor second.
+  // A loop that only needs another flag keeps its claim, since those in it would be a poor second.
   enum class state : std::uint8_t { waiting, refused, inside, claimed };
 
   bool is_inside_another(id loop) {
@@ -71,7 +71,8 @@ class selection {
       around.insert(around.end(), callers.begin(), callers.end());
     }
     return std::ranges::any_of(around, [&](id outer) {
-      return states_.contains(outer) && decide(outer) == state::claimed;
+      if (!states_.contains(outer)) return false;
+      return decide(outer) == state::claimed || (outer != loop && is_tiny(all_, loop));
     });
   }
 
@@ -91,7 +92,9 @@ class selection {
       return now = state::claimed;
     } catch (const cannot_rewrite& failure) {
       result_.refused.push_back({loop, failure.kind, failure.what()});
-      return now = failure.kind == refusal::needs_extent ? state::claimed : state::refused;
+      const bool keeps_claim =
+          failure.kind == refusal::needs_extent || failure.kind == refusal::wrong_strategy;
+      return now = keeps_claim ? state::claimed : state::refused;
     }
   }
 

@@ -46,7 +46,8 @@ enum class refusal : std::uint8_t {
   not_parallel,      // its verdict is not `yes`
   already_parallel,  // it, a loop around it or in it, or a function that it calls, has a directive
   needs_extent,      // --extent would help
-  unsupported        // by this target or strategy
+  wrong_strategy,    // another would do
+  unsupported        // by this target
 };
 
 struct refused_loop {

@@ -23,6 +23,9 @@ class subject {
 
   syntax written;
   program code;
+  // By caller. They are noted before the analysis, which turns a call such as `my_max(a, b)` into
+  // its operation.
+  table<std::vector<function_extent::call>> calls;
   advice found;
   sharing shared;
 
@@ -40,6 +43,10 @@ class subject {
     for (id i = 0; i < at(root).child_count; ++i) walk(child(root, i), visit);
   }
 
+  // Where the same place is spelt alike within a stretch. The analysis keeps only one of the two
+  // `a` in `a < b ? a : b`, and a rewriter must change both.
+  [[nodiscard]] std::set<span> repeats_of(site where, const span& within) const;
+
   [[nodiscard]] std::string_view text(const span& where) const {
     return where.file == none ? "" : found.files[where.file].text(where);
   }
@@ -54,9 +61,11 @@ class subject {
 
  private:
   std::multimap<span, site> loops_;
-  table<std::vector<site>> calls_;   // by callee
-  table<std::vector<site>> called_;  // by caller
+  table<std::vector<site>> calls_;  // by callee
 };
+
+// Whether two stretches differ at most in their spaces and brackets.
+bool is_same_text(std::string_view a, std::string_view b);
 
 // Why one loop cannot be rewritten as asked.
 class cannot_rewrite : public std::runtime_error {

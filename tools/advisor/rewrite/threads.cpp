@@ -69,11 +69,7 @@ class thread_writer {
   [[nodiscard]] std::optional<std::int64_t> updates_of(const reduction& r) const {
     polynomial total;
     for (const use* each : r.uses) {
-      polynomial count(each->writes() ? 1 : 0);
-      for (id c = each->counter; c != none; c = job_.print.counters[c].parent) {
-        count = count * job_.print.trips(c);
-      }
-      total = total + count;
+      if (each->writes()) total = total + job_.print.passes(each->counter);
     }
     return job_.names.number(total);
   }

@@ -90,26 +90,12 @@ void call_for_term(loop_job& job, const use& update, const std::string& opening,
 
 }  // namespace
 
-bool is_same_text(std::string_view a, std::string_view b) {
-  const auto bare = [](std::string_view text) {
-    std::string kept(text);
-    std::erase_if(kept, [](char c) {
-      return std::string_view(" \t\r\n()").find(c) != std::string_view::npos;
-    });
-    return kept;
-  };
-  return bare(a) == bare(b);
-}
-
 std::vector<span> accumulators_of(const subject& all, site update) {
-  std::vector<span> found;
-  const site place = all.child(update, 0);
+  std::set<span> found;
   all.walk(all.child(update, 1), [&](site part) {
-    if (all.at(part).is_accumulator && all.at(part).type == all.at(place).type) {
-      found.push_back(all.at(part).where);
-    }
+    if (all.at(part).is_accumulator) found.merge(all.repeats_of(part, all.at(update).where));
   });
-  return found;
+  return {found.begin(), found.end()};
 }
 
 bool starts_from_whole(operation op) {
@@ -122,7 +108,7 @@ std::string start_of(operation op, const std::string& whole) {
 }
 
 std::string combined(operation op, const std::string& whole, const std::string& part) {
-  if (op == operation::minimum || op == operation::maximum) {
+  if (is_extreme(op)) {
     return fmt::format("if ({0} {2} {1}) {{ {0} = {1}; }}", whole, part,
                        op == operation::minimum ? '>' : '<');
   }
@@ -172,7 +158,12 @@ void redirect(loop_job& job, const reduction& r, const std::string& variable) {
     job.rename(r.uses[0]->area, variable);
     return;
   }
-  for (const use* each : r.uses) job.changes.replace(job.all.at(each->place).where, variable);
+  for (const use* each : r.uses) {
+    job.changes.replace(job.all.at(each->place).where, variable);
+    if (!each->writes()) continue;
+    for (const span& old : accumulators_of(job.all, each->where))
+      job.changes.replace(old, variable);
+  }
 }
 
 void call_for_terms(loop_job& job, const reduction& r, const std::string& function,

@@ -5,6 +5,10 @@
 
 namespace tally::advisor {
 
+constexpr bool is_extreme(operation op) {
+  return op == operation::minimum || op == operation::maximum;
+}
+
 // What a partial result of `whole` starts from. For most operators that is `whole` itself.
 std::string start_of(operation op, const std::string& whole);
 bool starts_from_whole(operation op);
@@ -31,7 +35,5 @@ void make_atomic(loop_job& job, const std::vector<const reduction*>& chosen);
 
 // The loads of the old value, in an update such as `s = a + s + b`.
 std::vector<span> accumulators_of(const subject& all, site update);
-// Whether two stretches differ at most in their spaces and brackets.
-bool is_same_text(std::string_view a, std::string_view b);
 
 }  // namespace tally::advisor
