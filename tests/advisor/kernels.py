@@ -125,6 +125,21 @@ static void neighbours(double *edges, int n) {
   }
 }
 
+static void transposed(const int *start, const double *in, double *out, int rows) {
+  for (int i = 0; i < rows; i++)
+    for (int k = start[i]; k < start[i + 1]; k++) out[key[k]] += x[k] * in[i];
+}
+
+static void two_names(double *y) {
+  double both[41] = {0}, *same = both;
+  for (int i = 1; i < 41; i++) { // not: tally
+    both[0] += 1;
+    both[i] += x[i];
+    y[i] = same[i];
+  }
+  show("two names", y, 41);
+}
+
 static void set_pair(struct pair *p, double v) { p->x = v; p->y = 2 * v; }
 static double read_through(const double *p) { return *p; }
 
@@ -233,6 +248,11 @@ int main(int argc, char **argv) {
   trials(3, 70000, y);
   trials(40, 9, y);
   ragged();
+  two_names(y);
+  const int start[5] = {0, 7, 7, 30, 30};
+  const double in[3] = {1, 2, 4};  // the last row is empty
+  transposed(start, in, bins, 4);
+  show("transposed", bins, BINS);
   free(t.field), free(y), free(flat);
 }
 """

@@ -272,6 +272,23 @@ long count(char** argv) {
         self.assertEqual([loop["line"] for loop in report["best"]["loops"]], [4])
         self.assertFalse((self.folder / "gmon.out").exists())
 
+    def test_a_loop_that_starts_too_often_stays_serial(self):
+        text = """#include <stdio.h>
+int main(void) {
+  double x = 1, whole = 0;
+  for (int step = 0; step < 3000000; step++) {
+    double part = 0;
+    for (int j = 0; j < 20; j++) part += 1 / (x + j);
+    x = part;
+  }
+  for (int i = 0; i < 60000000; i++) whole += 1 / (x + i);
+  printf("%.9g\\n", whole);
+}
+"""
+        self.write("a.c", text)
+        report = self.report("a.c", "--repeat", "1", targets="tally")
+        self.assertEqual([loop["line"] for loop in report["best"]["loops"]], [9])
+
 
 class Builds(Tune):
     KERNEL = """\

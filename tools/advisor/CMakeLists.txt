@@ -98,6 +98,7 @@ add_executable(
   rewrite/extents.cpp
   rewrite/footprint.cpp
   rewrite/lambdas.cpp
+  rewrite/hoisting.cpp
   rewrite/lanes.cpp
   rewrite/loop_job.cpp
   rewrite/nests.cpp
@@ -111,6 +112,7 @@ add_executable(
   rewrite/transfers.cpp
   rewrite/updates.cpp
   tune/files.cpp
+  tune/hot_loops.cpp
   tune/html.cpp
   tune/json.cpp
   tune/load.cpp

@@ -39,6 +39,7 @@ struct care {
   id variable = none;  // whose own storage holds it, or none if a pointer leads to it
   bool used_after = false;
   bool is_reached_from_outside = false;  // by a callee's name for it, or by an earlier pointer
+  bool has_alias = false;  // the loop reads or sets a reduced array under another name
 };
 
 struct remark {

@@ -148,6 +148,7 @@ void loop_job::add_reduction(const care& need) {
   made.name = need.name;
   made.op = operation_spelt(need.reduction);
   made.is_scalar = need.use == pattern::scalar_reduction;
+  made.has_alias = need.has_alias;
   made.uses = uses_named(need.name);
   for (const use* each : made.uses) {
     const store_syntax* store = each->writes() ? store_at(*each) : nullptr;

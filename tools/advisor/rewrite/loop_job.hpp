@@ -13,6 +13,7 @@ struct reduction {
   std::string name;
   operation op = operation::plain;
   bool is_scalar = true;
+  bool has_alias = false;
   const outer_variable* variable = nullptr;  // if a clause can name it
   use_list uses;
   value_kind kind = value_kind::other;  // of what is accumulated

@@ -33,6 +33,8 @@ class thread_writer {
       }
     }
     make_atomic(job_, atomic_);
+    if (has_array_copy_ && atomic_.empty() && job_.strays.empty() && depth() == 1)
+      hoist_outer_elements(job_);
     share_the_rest();
     if (!copies_.empty()) {
       job_.before.push_back(fmt::format("if (!{}) {} = 1;", fmt::join(copies_, " || !"), threads_));
@@ -98,6 +100,7 @@ class thread_writer {
       return;
     }
     if (const std::string why = hindrance_to_array(r); !why.empty()) refuse_strategy(job_, why);
+    has_array_copy_ = true;
     if (by == strategy::builtin) {
       reduce_section(r);
     } else {
@@ -319,17 +322,20 @@ class thread_writer {
     }
   }
 
+  [[nodiscard]] int depth() const {
+    const bool is_short =
+        job_.names.number(job_.print.trips(0)).value_or(few_iterations) < few_iterations;
+    return is_short ? collapsible_depth(job_) : 1;
+  }
+
   // Rows of a triangle are dealt out in turn.
   [[nodiscard]] std::vector<std::string> loop_clauses() const {
     const footprint& print = job_.print;
-    const bool is_short =
-        job_.names.number(print.trips(0)).value_or(few_iterations) < few_iterations;
-    const int depth = is_short ? collapsible_depth(job_) : 1;
     bool is_triangle = false;
     for (id c = 1; c < print.counters.count(); ++c) {
       is_triangle = is_triangle || print.trips(c).has(print.counters[0].symbol);
     }
-    return {depth > 1 ? fmt::format("collapse({})", depth) : "",
+    return {depth() > 1 ? fmt::format("collapse({})", depth()) : "",
             is_triangle && !keeps_order_ ? "schedule(static, 1)" : "schedule(static)"};
   }
 
@@ -378,6 +384,7 @@ class thread_writer {
   std::vector<std::string> copies_;
   lines start_;  // each thread runs these before the loop, and `end_` after it
   lines end_;
+  bool has_array_copy_ = false;
   bool keeps_order_ = false;  // each thread's iterations come before the next one's
   std::string threads_;       // these are names in the new code, and empty until it needs them
   std::string thread_;

@@ -117,8 +117,8 @@ std::string combined(operation op, const std::string& whole, const std::string& 
 }
 
 std::string hindrance_to_copying(const loop_job& job, const reduction& r) {
-  if (r.uses.empty() || (r.variable == nullptr && !job.strays.empty())) {
-    return fmt::format("`{}` may be updated under another name", r.name);
+  if (r.uses.empty() || r.has_alias || (r.variable == nullptr && !job.strays.empty())) {
+    return fmt::format("`{}` may be used under another name", r.name);
   }
   const use& first = *r.uses[0];
   for (const use* each : r.uses) {

@@ -17,6 +17,9 @@ void write_for_device(loop_job& job);
 // device_marks.cpp: the functions that the loop calls, and the globals that they name.
 void mark_for_device(loop_job& job);
 
+// hoisting.cpp: loads `x[i]` once, before an inner loop that scatters multiples of it.
+void hoist_outer_elements(loop_job& job);
+
 // lanes.cpp: whether OpenMP's directive for a GPU can say `simd`.
 bool can_use_lanes(loop_job& job);
 

@@ -148,7 +148,7 @@ race_checker::race_checker(const recipe& program, const fs::path& scratch)
              {"clang++-19"},
              {"-fopenmp", "-fsanitize=thread", "-fno-lto", "-Wno-everything",
               "-fdebug-compilation-dir=."},
-             {},
+             {"-latomic"},  // for a reduction of `long double`
              {}} {
   if (const auto complaint = build_probe(racy_text, tools_, program, scratch)) {
     obstacle_ = fmt::format("a small trial does not build ({}): {}", *complaint, remedy);

@@ -7,6 +7,7 @@
 
 #include "cli/usage_error.hpp"
 #include "tune/files.hpp"
+#include "tune/hot_loops.hpp"
 #include "tune/load.hpp"
 #include "tune/races.hpp"
 #include "tune/serial_profile.hpp"
@@ -169,13 +170,19 @@ tuning try_versions(const tune_settings& settings, const recipe& program, parall
   if (const auto obstacle = try_profile(found, profiled, settings.arguments)) {
     tuned.warnings.push_back("there is no profile, so every loop counts as hot; " + *obstacle);
   }
+  const hot_loops hot =
+      find_hot_loops(found, tree, scratch, settings.arguments, runs.serial_seconds());
+  if (hot.are_brief) {
+    tuned.warnings.emplace_back(
+        "each hot loop ends within microseconds, too soon for threads to pay: try a larger input");
+  }
 
   for (const target to : settings.targets) {
     if (const std::string& obstacle = here.targets.at(to).obstacle; !obstacle.empty()) {
       tuned.versions.push_back(unavailable(to, obstacle));
       continue;
     }
-    std::ranges::move(versions_for(to, rewriter, found, settings.extents),
+    std::ranges::move(versions_for(to, rewriter, found, hot.loops, settings.extents),
                       std::back_inserter(tuned.versions));
   }
   const examiner steps{settings, found, here, tree, runs, scratch};

@@ -7,9 +7,6 @@
 namespace tally::advisor {
 namespace {
 
-// A loop with less could gain no more than the noise of a timing.
-constexpr double hot_share = 0.01;
-
 // `none` without a profile.
 id hottest_of(const std::vector<id>& loops, const advice& found) {
   if (!found.profile || loops.empty()) return none;
@@ -40,17 +37,9 @@ bool has_same_text(const rewriting& a, const rewriting& b) {
 
 }  // namespace
 
-std::vector<id> hot_loops(const advice& found) {
-  std::vector<id> hot;
-  for (id loop = 0; loop < found.loops.count(); ++loop) {
-    if (found.loops[loop].time_share.value_or(1) >= hot_share) hot.push_back(loop);
-  }
-  return hot;
-}
-
 std::vector<version> versions_for(target to, const parallelizer& rewriter, const advice& found,
+                                  const std::vector<id>& hot,
                                   const std::vector<given_extent>& extents) {
-  const std::vector<id> hot = hot_loops(found);
   std::vector<version> versions;
   id needed = none;
   for (const strategy by :

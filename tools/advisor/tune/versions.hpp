@@ -5,12 +5,10 @@
 
 namespace tally::advisor {
 
-// All loops, if there is no profile.
-std::vector<id> hot_loops(const advice& found);
-
 // One for each strategy of the target that gives a text of its own. Those that do not apply have
 // their verdict already.
 std::vector<version> versions_for(target to, const parallelizer& rewriter, const advice& found,
+                                  const std::vector<id>& hot,
                                   const std::vector<given_extent>& extents);
 
 // As in `pi.c:12`.

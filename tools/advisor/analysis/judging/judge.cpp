@@ -62,14 +62,23 @@ void add_assumptions(const loop_case& c, group& g, loop_advice& found) {
   if (!others.empty()) found.assumptions.push_back(c.words.apart(others, g.name));
 }
 
-void add_care(const loop_case& c, const group& g, loop_advice& found) {
+bool has_alias(loop_case& c, const group& g) {
+  return g.use == pattern::sparse_reduction &&
+         std::ranges::any_of(c.kin_of(g), [&](const group* other) {
+           return other->op != g.op &&
+                  c.t.may_touch(c.location_of(g.first_write), c.location_of(other->accesses[0]));
+         });
+}
+
+void add_care(loop_case& c, const group& g, loop_advice& found) {
   if (g.use == pattern::read_only || g.use == pattern::forall || c.t.is_born_in(g.root, c.loop)) {
     return;
   }
   const bool is_kept = g.used_after || (g.root == c.shape.counter &&
                                         c.rules.later.after(c.loop, g.root) != later_use::never);
   found.cares.push_back({c.rules.names.text(g.name), g.use, spelling(g.op), c.t.function,
-                         c.t.variable_of(g.root), is_kept, is_reached_from_outside(c, g)});
+                         c.t.variable_of(g.root), is_kept, is_reached_from_outside(c, g),
+                         has_alias(c, g)});
 }
 
 bool has_one_iteration(const loop_case& c) {
