@@ -132,12 +132,31 @@ static void transposed(const int *start, const double *in, double *out, int rows
 
 static void two_names(double *y) {
   double both[41] = {0}, *same = both;
-  for (int i = 1; i < 41; i++) { // not: tally
+  for (int i = 1; i < 41; i++) { // not: tally gpu
     both[0] += 1;
     both[i] += x[i];
     y[i] = same[i];
   }
   show("two names", y, 41);
+}
+
+double halved(double), unused(double);
+double halved(double v) { return v / 2; }
+
+static void by_pointer_too(int n) {
+  double sum = 0, *same = &sum;
+  for (int i = 0; i < n; i++) { sum += halved(x[i]); *same += 2; } // not: tally gpu
+  for (int i = 0; i < n; i++) sum += halved(x[i]);
+  SHOW(sum);
+}
+
+static void may_be_empty(int n) {
+  double *bins = calloc(n, sizeof(double)), last = -1;
+  int i;
+  for (int k = 0; k < n; k++) bins[key[k] % n] += 1;
+  for (i = 0; i < n; i++) { last = 2 * i; bins[i] += last; } // not: acc
+  SHOW(i, last, n > 1 ? bins[1] : 0);
+  free(bins);
 }
 
 static void set_pair(struct pair *p, double v) { p->x = v; p->y = 2 * v; }
@@ -249,6 +268,9 @@ int main(int argc, char **argv) {
   trials(40, 9, y);
   ragged();
   two_names(y);
+  by_pointer_too(n);
+  may_be_empty(argc + 4);
+  may_be_empty(argc - 1);
   const int start[5] = {0, 7, 7, 30, 30};
   const double in[3] = {1, 2, 4};  // the last row is empty
   transposed(start, in, bins, 4);
@@ -315,6 +337,39 @@ class grid {
   double energy_ = 1;
 };
 
+struct model {
+  static constexpr int cells = 10;
+  static inline double total = 1, rate = 2;
+  double factor = 3, value[cells] = {};
+
+  void run() {
+    for (int i = 0; i < cells; ++i) value[i] = factor * rate * i;
+    for (int i = 0; i < cells; ++i) total += value[i];
+    show("model", std::array{total});
+  }
+};
+
+class hidden {
+ public:
+  double& operator[](int i) { return data_[i]; }
+
+ private:
+  double store_[16] = {};
+  double* data_ = store_;
+};
+
+extern "C" double tripled(double v) { return 3 * v; }
+
+void others() {
+  const int n = 16;
+  hidden h;
+  double sum = 0;
+  for (int i = 0; i < n; ++i) h[i] = i; // not: gpu
+  for (int i = 0; i < n; ++i) sum += tripled(i);
+  show("others", std::array{sum, h[5]});
+  model().run();
+}
+
 void by_reference(std::span<const double> in, std::span<double> out, double& sum, int& most) {
   for (std::size_t i = 0; i < in.size(); ++i) {
     out[i] = std::abs(in[i]);
@@ -364,5 +419,6 @@ int main() {
   show("y", y);
   show("sums", std::array{sum, z.real(), z.imag(), double(most), total(x)});
   grid(size).step(key);
+  others();
 }
 """

@@ -151,6 +151,7 @@ class Output(Rewriting):
             (["in.c", "--target", "acc", "--strategy", "private"], "does not go with"),
             (["in.c", "--extent", "x"], "not a name and a count"),
             (["in.c", "--extent", "z=n"], "no loop uses 'z'"),
+            (["in.c", "--extent", "x=n+"], "not a name and a count"),
             (["in.c", "--force"], "--force is for -o"),
         ):
             with self.subTest(arguments=arguments):
@@ -310,6 +311,27 @@ static {SCATTER}int main(int argc, char **argv) {{ int n = argc + 8; {main} }}
         ):
             with self.subTest(main=main):
                 self.assert_refused(self.program(main), 2, "extent of `y`", "--target", "omp-gpu")
+
+    def test_parts_of_one_array_are_not_sent_apart(self):
+        text = """static double dot(double *a, double *b, int n) {
+  double s = 0;
+  for (int i = 0; i < n; i++) s += a[i] * b[i];
+  return s;
+}
+double x[99];
+int main(void) { return dot(x, SECOND, 50); }
+"""
+        self.assertIn("b[0:n]", self.maps_of(text.replace("SECOND", "x")))
+        self.assert_refused(text.replace("SECOND", "x + 1"), 1, "one array", "--target", "acc")
+
+    def test_an_extent_with_an_unknown_name(self):
+        self.assert_refused(SCATTER, 2, "no `rows`", "--target", "acc", "--extent", "y=rows")
+
+    def test_a_global_of_another_file_is_sent_for_a_callee(self):
+        self.write("f.h", "extern double scale;\ndouble f(double);\n")
+        self.write("f.c", '#include "f.h"\ndouble scale;\ndouble f(double x) { return scale * x; }')
+        self.write("in.c", '#include "f.h"\n' + SUM.replace("x[i]", "f(x[i])"))
+        self.assertIn("map(always, to: scale)", self.rewrite("in.c", "--target", "omp-gpu").stdout)
 
     def test_a_short_loop_and_a_long_one_share_the_device(self):
         text = """void f(double *out, int count, long n) {

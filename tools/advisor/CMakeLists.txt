@@ -65,6 +65,7 @@ add_executable(
   frontend/lower_statements.cpp
   frontend/lower_types.cpp
   frontend/parse.cpp
+  frontend/read_declarations.cpp
   frontend/read_directives.cpp
   frontend/read_loop_header.cpp
   frontend/read_syntax.cpp
@@ -90,11 +91,13 @@ add_executable(
   rewrite/allocations.cpp
   rewrite/atomics.cpp
   rewrite/clauses.cpp
+  rewrite/copies.cpp
   rewrite/device.cpp
   rewrite/device_marks.cpp
   rewrite/diff.cpp
   rewrite/directives.cpp
   rewrite/edits.cpp
+  rewrite/exact_sums.cpp
   rewrite/extents.cpp
   rewrite/footprint.cpp
   rewrite/lambdas.cpp
@@ -107,6 +110,7 @@ add_executable(
   rewrite/places.cpp
   rewrite/ranges.cpp
   rewrite/rewrite.cpp
+  rewrite/strategies.cpp
   rewrite/subject.cpp
   rewrite/threads.cpp
   rewrite/transfers.cpp

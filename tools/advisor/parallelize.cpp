@@ -114,7 +114,8 @@ id loop_at(const advice& found, const named_line& wanted) {
     if (line_of(found, loop) == wanted.line) return loop;
     others.push_back(line_of(found, loop));
   }
-  std::ranges::stable_sort(others, {}, [&](int line) { return std::abs(line - wanted.line); });
+  std::ranges::sort(others, {},
+                    [&](int line) { return std::pair(std::abs(line - wanted.line), line); });
   throw usage_error(fmt::format(
       "no loop starts at {}:{}: {}", wanted.file, wanted.line,
       others.empty() ? "the file has none" : fmt::format("the nearest is at line {}", others[0])));

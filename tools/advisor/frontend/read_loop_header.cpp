@@ -46,6 +46,7 @@ class header_reader {
     found.declares_counter = llvm::isa<clang::DeclStmt>(loop_.getInit());
     found.tests_inequality = parts_of(loop_.getCond()).sign == "!=";
     found.header = exact_span(unit_, {loop_.getForLoc(), loop_.getRParenLoc()});
+    found.test = exact_span(unit_, loop_.getCond()->getSourceRange());
     found.start = exact_span(unit_, loop_.getInit()->getSourceRange());
     if (is_integer) found.counter_type = type.getUnqualifiedType().getAsString();
     if (is_integer && counts_up_) {

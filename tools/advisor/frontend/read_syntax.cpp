@@ -2,7 +2,6 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
-#include <fmt/core.h>
 
 #include "frontend/lower_function.hpp"
 
@@ -31,16 +30,8 @@ value_kind kind_of(clang::QualType type) {
   return type->isRecordType() ? value_kind::record : value_kind::other;
 }
 
-// With the `;` that follows it, if one does.
-span with_semicolon(unit_lowering& unit, clang::SourceRange range) {
-  const auto& sources = unit.ast.getSourceManager();
-  const auto next = clang::Lexer::findNextToken(range.getEnd(), sources, unit.ast.getLangOpts());
-  if (next && next->is(clang::tok::semi)) range.setEnd(next->getLocation());
-  return exact_span(unit, range);
-}
-
 // The statement that ends another.
-const Stmt& last_of(const Stmt& s) {
+const Stmt* last_of(const Stmt& s) {
   const Stmt* last = nullptr;
   if (const auto* test = dyn_cast<clang::IfStmt>(&s)) {
     last = test->getElse() != nullptr ? test->getElse() : test->getThen();
@@ -48,7 +39,7 @@ const Stmt& last_of(const Stmt& s) {
                  clang::AttributedStmt, clang::CXXTryStmt, clang::CXXCatchStmt>(s)) {
     for (const Stmt* part : s.children()) last = part;
   }
-  return last == nullptr ? s : last_of(*last);
+  return last == nullptr ? &s : last_of(*last);
 }
 
 span whole_statement(unit_lowering& unit, const Stmt& s) {
@@ -61,6 +52,13 @@ span whole_statement(unit_lowering& unit, const Stmt& s) {
   const bool is_closed = isa<clang::CompoundStmt, clang::NullStmt, clang::DeclStmt>(last_of(s));
   return is_closed ? exact_span(unit, s.getSourceRange())
                    : with_semicolon(unit, s.getSourceRange());
+}
+
+bool is_unmappable(const clang::DeclContext* scope) {
+  const auto* record = dyn_cast<clang::CXXRecordDecl>(scope);
+  const auto is_static = [](const clang::Decl* member) { return isa<VarDecl>(member); };
+  return record != nullptr &&
+         (record->isDynamicClass() || llvm::any_of(record->decls(), is_static));
 }
 
 const Stmt* only_statement(const Stmt* s) {
@@ -88,76 +86,6 @@ bool is_statement_of(const Stmt& s, const Stmt* part) {
   return isa<clang::CompoundStmt, clang::LabelStmt>(s) || part == body_of(s);
 }
 
-// The same in every file that declares it.
-std::string key_of(unit_lowering& unit, const clang::DeclaratorDecl& named) {
-  const clang::DeclaratorDecl* written = &named;
-  if (const auto* callable = dyn_cast<FunctionDecl>(&named)) {
-    const FunctionDecl* pattern = callable->getTemplateInstantiationPattern();
-    if (pattern != nullptr) written = pattern;
-  }
-  std::string key = written->getQualifiedNameAsString();
-  if (!written->isExternallyVisible()) {
-    const span first = unit.span_of(written->getCanonicalDecl()->getLocation(), {});
-    return fmt::format("{} {}:{}", key, first.file, first.offset);
-  }
-  const auto* callable = dyn_cast<FunctionDecl>(written);
-  if (callable != nullptr && !callable->isExternC()) {
-    key += callable->getType().getCanonicalType().getAsString();
-  }
-  return key;
-}
-
-// `whole` also covers the declarators that share its statement.
-void add_declaration(unit_lowering& unit, const clang::DeclaratorDecl& named,
-                     clang::SourceRange whole, syntax& written) {
-  const auto* callable = dyn_cast<FunctionDecl>(&named);
-  const bool has_body = callable != nullptr && callable->doesThisDeclarationHaveABody();
-  const span statement = has_body ? exact_span(unit, whole) : with_semicolon(unit, whole);
-  written.declarations[key_of(unit, named)].insert(
-      {statement, named.getNameAsString(), named.getParentFunctionOrMethod() != nullptr});
-}
-
-void add_constant(unit_lowering& unit, const Expr& e, syntax& written) {
-  const bool is_operand = isa<clang::IntegerLiteral, clang::ParenExpr, clang::DeclRefExpr>(e);
-  const auto* name = dyn_cast<clang::DeclRefExpr>(&e);
-  const bool is_macro = e.getBeginLoc().isMacroID();
-  if (!is_operand || (name == nullptr && !is_macro) || e.isValueDependent() ||
-      !e.getType()->isIntegralOrUnscopedEnumerationType()) {
-    return;
-  }
-  const span use = exact_span(unit, e.getSourceRange());
-  Expr::EvalResult result;
-  if (use.file == none || !e.EvaluateAsInt(result, unit.ast)) return;
-  const std::string_view text = unit.link.model().files[use.file].text(use);
-  if (!clang::isValidAsciiIdentifier(text)) return;
-  named_constant found{std::string(text), result.Val.getInt().getExtValue(), {}, {}};
-  const auto& sources = unit.ast.getSourceManager();
-  clang::SourceLocation defined = sources.getSpellingLoc(e.getBeginLoc());
-  if (name != nullptr && name->getDecl()->getName() == llvm::StringRef(text)) {
-    defined = name->getDecl()->getLocation();
-    const clang::DeclContext* scope = name->getDecl()->getDeclContext()->getRedeclContext();
-    if (!scope->isTranslationUnit()) {
-      found.scope = unit.span_of(llvm::cast<clang::Decl>(scope)->getSourceRange(), {});
-    }
-  }
-  found.definition = unit.span_of(defined, {});
-  written.constants.try_emplace(use, std::move(found));
-}
-
-void add_extent(unit_lowering& unit, const VarDecl& array, id owner, syntax& written) {
-  if (!array.getType()->isArrayType() || array.getTypeSourceInfo() == nullptr) return;
-  const auto brackets = array.getTypeSourceInfo()->getTypeLoc().getAs<clang::ArrayTypeLoc>();
-  const Expr* size = brackets ? brackets.getSizeExpr() : nullptr;
-  if (size == nullptr) return;
-  add_constant(unit, *size->IgnoreImplicit(), written);
-  array_extent& extent = written.extents[unit.variable_of(array, owner)];
-  extent.constant = unit.span_of(size->getSourceRange(), {});
-  const auto* name = dyn_cast<clang::DeclRefExpr>(size->IgnoreParenImpCasts());
-  if (const auto* count = dyn_cast_or_null<VarDecl>(name == nullptr ? nullptr : name->getDecl())) {
-    extent.variable = unit.variable_of(*count, owner);
-  }
-}
-
 class function_reader {
  public:
   function_reader(unit_lowering& unit, const FunctionDecl& definition, syntax& written)
@@ -172,6 +100,7 @@ class function_reader {
     found_.is_cxx20 = unit_.ast.getLangOpts().CPlusPlus20;
     found_.is_lambda = is_lambda_body(definition_);
     found_.is_member = definition_.isCXXClassMember();
+    found_.is_of_unmappable_class = is_unmappable(definition_.getDeclContext());
     found_.key = key_of(unit_, definition_);
     visit(*definition_.getBody(), 0);
   }
@@ -240,12 +169,24 @@ class function_reader {
     }
     if (isa<clang::CXXBindTemporaryExpr>(e)) forbid_gpus("an object with a destructor");
     if (const auto* name = dyn_cast<clang::DeclRefExpr>(&e)) read_name(*name);
+    if (const auto* member = dyn_cast<clang::MemberExpr>(&e)) read_member(*member);
     const operator_parts parts = parts_of(&e);
     const bool compares =
         parts.sign == "==" || parts.sign == "!=" || parts.sign == "<=" || parts.sign == ">=";
     const bool stores =
         (parts.sign.ends_with('=') && !compares) || parts.sign == "++" || parts.sign == "--";
     if (stores && e.IgnoreImplicit() == &e) read_store(e, parts);
+  }
+
+  void read_member(const clang::MemberExpr& e) {
+    const auto* field = dyn_cast<clang::FieldDecl>(e.getMemberDecl());
+    if (field == nullptr || field->isBitField() || field->getParent()->isUnion()) return;
+    const id number = unit_.field_of(*field);
+    found_.fields.insert(number);
+    if (field->getAccess() == clang::AS_private || field->getAccess() == clang::AS_protected) {
+      written_.private_fields.insert(number);
+    }
+    if (is_unmappable(field->getParent())) written_.unmappable_fields.insert(number);
   }
 
   void forbid_gpus(std::string_view cause) {
@@ -260,9 +201,10 @@ class function_reader {
       add_extent(unit_, *local, owner_, written_);
       if (local->isStaticLocal()) add_declaration(unit_, *local, s.getSourceRange(), written_);
       if (local->getType()->isVariableArrayType()) forbid_gpus("an array of variable length");
-      if (local->getType().isDestructedType()) forbid_gpus("an object with a destructor");
-      written_.scopes[unit_.variable_of(*local, owner_)] =
-          unit_.span_of({local->getEndLoc(), parent.getEndLoc()}, {});
+      if (local->getType().isDestructedType() != clang::QualType::DK_none)
+        forbid_gpus("an object with a destructor");
+      written_.scopes[unit_.variable_of(*local, owner_)].insert(
+          unit_.span_of({local->getEndLoc(), parent.getEndLoc()}, {}));
       declared_at_[local] = open_.size();
     }
   }
@@ -271,10 +213,14 @@ class function_reader {
     const auto* binding = dyn_cast<clang::BindingDecl>(name.getDecl());
     const auto* named =
         dyn_cast<VarDecl>(binding != nullptr ? binding->getDecomposedDecl() : name.getDecl());
-    if (named == nullptr || (found_.is_cxx && name.isNonOdrUse() == clang::NOUR_Constant)) return;
+    if (named == nullptr) return;
+    // Clang wants a clause for a function's own constant, and a lambda need not capture one.
+    const bool is_own = named->hasLocalStorage() && named->getDeclContext() == &definition_;
+    if (found_.is_cxx && name.isNonOdrUse() == clang::NOUR_Constant && !is_own) return;
     outer_variable used{unit_.variable_of(*named, owner_), named->getNameAsString(),
                         kind_of(named->getType()),
                         unit_.ast.getBaseElementType(named->getType()).isConstQualified()};
+    used.is_static_member = named->isStaticDataMember();
     if (const span spelt = exact_span(unit_, name.getSourceRange());
         name.hasQualifier() && spelt.file != none) {
       used.name = unit_.link.model().files[spelt.file].text(spelt);
@@ -346,39 +292,14 @@ class function_reader {
   llvm::DenseMap<const VarDecl*, std::size_t> declared_at_;  // how many loops were open
 };
 
-// The last of the declarators that share a statement with this one.
-const clang::Decl& last_declarator(const clang::Decl& first) {
-  const clang::Decl* next = first.getNextDeclInContext();
-  const bool shares = next != nullptr && next->getBeginLoc() == first.getBeginLoc() &&
-                      isa<clang::DeclaratorDecl>(next);
-  return shares ? last_declarator(*next) : first;
-}
-
-void read_members(unit_lowering& unit, const clang::DeclContext& scope, syntax& written) {
-  for (const clang::Decl* member : scope.decls()) {
-    if (member->isImplicit() || unit.is_system(*member)) continue;
-    const clang::SourceRange whole(member->getBeginLoc(), last_declarator(*member).getEndLoc());
-    if (const auto* generic = dyn_cast<clang::TemplateDecl>(member)) {
-      member = generic->getTemplatedDecl();
-    }
-    if (const auto* global = dyn_cast_or_null<VarDecl>(member);
-        global != nullptr && !global->isTemplated()) {
-      add_declaration(unit, *global, whole, written);
-      add_extent(unit, *global, none, written);
-      span rest = unit.span_of(global->getEndLoc(), {});
-      rest.length = UINT32_MAX - rest.offset;
-      if (scope.isTranslationUnit())
-        written.scopes.try_emplace(unit.variable_of(*global, none), rest);
-    } else if (const auto* callable = dyn_cast_or_null<FunctionDecl>(member)) {
-      add_declaration(unit, *callable, whole, written);
-    } else if (llvm::isa_and_nonnull<clang::NamespaceDecl, clang::LinkageSpecDecl,
-                                     clang::CXXRecordDecl>(member)) {
-      read_members(unit, *llvm::cast<clang::DeclContext>(member), written);
-    }
-  }
-}
-
 }  // namespace
+
+span with_semicolon(unit_lowering& unit, clang::SourceRange range) {
+  const auto& sources = unit.ast.getSourceManager();
+  const auto next = clang::Lexer::findNextToken(range.getEnd(), sources, unit.ast.getLangOpts());
+  if (next && next->is(clang::tok::semi)) range.setEnd(next->getLocation());
+  return exact_span(unit, range);
+}
 
 span exact_span(unit_lowering& unit, clang::SourceRange range) {
   const auto& sources = unit.ast.getSourceManager();

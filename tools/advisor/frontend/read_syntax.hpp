@@ -13,8 +13,21 @@ void read_syntax(unit_lowering& unit, syntax& written);
 void read_loop_header(unit_lowering& unit, id function, const clang::Stmt& loop,
                       loop_syntax& found);
 
+// read_declarations.cpp
+void read_members(unit_lowering& unit, const clang::DeclContext& scope, syntax& written);
+// The same in every file that declares it.
+std::string key_of(unit_lowering& unit, const clang::DeclaratorDecl& named);
+// `whole` also covers the declarators that share its statement.
+void add_declaration(unit_lowering& unit, const clang::DeclaratorDecl& named,
+                     clang::SourceRange whole, syntax& written);
+// Each of these notes only what has a name.
+void add_constant(unit_lowering& unit, const clang::Expr& e, syntax& written);
+void add_extent(unit_lowering& unit, const clang::VarDecl& array, id owner, syntax& written);
+
 // Its bytes, or no file if part of a macro's body would be needed to spell it.
 span exact_span(unit_lowering& unit, clang::SourceRange range);
+// The same, with the `;` that follows it, if one does.
+span with_semicolon(unit_lowering& unit, clang::SourceRange range);
 
 // A binary operator, built in or overloaded.
 struct operator_parts {

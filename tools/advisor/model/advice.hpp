@@ -42,6 +42,13 @@ struct care {
   bool has_alias = false;  // the loop reads or sets a reduced array under another name
 };
 
+// Two names that a loop may use for one array.
+struct shared_array {
+  std::string first;
+  std::string second;
+  bool start_together = false;
+};
+
 struct remark {
   span where;
   std::string text;
@@ -71,7 +78,8 @@ struct loop_advice {
   std::vector<variable_advice> variables;  // by name
   std::vector<std::string> assumptions;    // that a `yes` rests on
   std::vector<reason> reasons;
-  std::vector<care> cares;           // only when asked for
+  std::vector<care> cares;  // these two only when asked for
+  std::vector<shared_array> shared_arrays;
   std::optional<double> time_share;  // of the profiled run, callees included: 0 to 1
 };
 

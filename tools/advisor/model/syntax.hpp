@@ -38,6 +38,7 @@ struct outer_variable {
   std::string name;  // with the scope that the loop gives it
   value_kind kind = value_kind::other;
   bool is_const = false;
+  bool is_static_member = false;  // which no clause may name
   bool is_in_header = false;
 };
 
@@ -50,7 +51,8 @@ struct loop_syntax {
   bool declares_counter = false;
   span header;  // from `for` to its bracket
   span start;   // the first clause
-  span first;   // these two are set for `i = first; i < end; i++`
+  span test;
+  span first;  // these two are set for `i = first; i < end; i++`
   span end;
   bool tests_inequality = false;
   bool has_continue = false;
@@ -64,11 +66,13 @@ struct function_syntax {
   bool is_cxx20 = false;
   bool is_lambda = false;
   bool is_member = false;
+  bool is_of_unmappable_class = false;
   std::string key;  // in syntax::declarations
   std::string host_only;
   std::map<span, loop_syntax> loops;
   std::map<span, store_syntax> stores;
   std::set<span> class_names;                     // the names in it that have a class type
+  std::set<id> fields;                            // that it names
   std::map<std::string, outer_variable> globals;  // that it names, by key
 };
 
@@ -114,8 +118,12 @@ struct syntax {
   std::map<std::string, std::set<declaration_syntax>> declarations;
   std::map<span, named_constant> constants;                 // by use
   std::map<std::pair<id, std::uint32_t>, span> statements;  // by file and offset
-  std::map<id, span> scopes;  // by variable: the text after its declaration that can name it
-  std::map<id, array_extent> extents;        // by variable
+  std::map<id, std::set<span>>
+      scopes;  // by variable: the text after its declaration that can name it
+  std::map<id, array_extent> extents;  // by variable
+  std::set<id> private_fields;
+  // Of classes with static members or virtual functions, which GCC will not send to a GPU.
+  std::set<id> unmappable_fields;
   std::set<std::string, std::less<>> words;  // every identifier
 
   [[nodiscard]] std::set<declaration_syntax> declarations_of(const std::string& key) const {

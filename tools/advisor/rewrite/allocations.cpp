@@ -40,7 +40,7 @@ class length_finder {
     return stores_.of(names_.areas[which]);
   }
 
-  [[nodiscard]] polynomial agreed(const std::vector<polynomial>& counts) const {
+  static polynomial agreed(const std::vector<polynomial>& counts) {
     const bool agrees =
         std::ranges::all_of(counts, [&](const polynomial& p) { return p == counts.front(); });
     return agrees && !counts.empty() ? counts.front() : unknown_number();
@@ -412,7 +412,7 @@ std::optional<array_length> length_of(id area, const subject& all, const store_i
   const polynomial count = finder.behind(names.areas[area].parent, loop);
   const auto is_out_of_scope = [&](id symbol) {
     const id held = names.atoms[symbol].held_in;
-    return held != none && !names.can_name(names.variable_of(held));
+    return held != none && !names.can_spell(held);
   };
   if (!count.is_valid() || count.any_symbol(is_out_of_scope)) return std::nullopt;
   return array_length{count, finder.origin};

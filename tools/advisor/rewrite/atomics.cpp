@@ -90,13 +90,13 @@ void through_variable(loop_job& job, const guarded_update& u, const std::string&
   job.changes.insert_after(u.statement, closing);
 }
 
-}  // namespace
-
-void make_atomic(loop_job& job, const std::vector<const reduction*>& chosen) {
+// By statement, since a callee's may be reached many times.
+std::map<span, guarded_update> updates_in(const loop_job& job,
+                                          const std::vector<const reduction*>& chosen) {
   std::map<span, guarded_update> all;
   const auto add = [&](const use& update, operation op) {
-    guarded_update found = prepare(job, update, op);
-    all.try_emplace(found.statement, std::move(found));
+    const guarded_update found = prepare(job, update, op);
+    all.try_emplace(found.statement, found);
   };
   for (const reduction* each : chosen) {
     for (const use* one : each->uses) {
@@ -105,7 +105,13 @@ void make_atomic(loop_job& job, const std::vector<const reduction*>& chosen) {
     }
   }
   for (const use* stray : job.strays) add(*stray, stray->op);
+  return all;
+}
 
+}  // namespace
+
+void make_atomic(loop_job& job, const std::vector<const reduction*>& chosen) {
+  const std::map<span, guarded_update> all = updates_in(job, chosen);
   // A lock does not keep out an atomic update, so they all take it if one must.
   const auto locked =
       std::ranges::find_if(all, [&](const auto& u) { return needs_lock(job, u.second); });

@@ -26,10 +26,16 @@ void add_privates(loop_job& job, sharing_clauses& clauses) {
     } else {
       clauses.plain_private.push_back(variable->name);
     }
-    // With no iteration, `lastprivate` would leave the counter as it was.
-    if (used_after && is_counter && job.written.start.file != none)
-      job.before.push_back(fmt::format("{};", job.all.text(job.written.start)));
   }
+  if (clauses.lastprivate.empty() || job.written.counter == none) return;
+  // With no iteration, `lastprivate` leaves a variable undefined.
+  const std::string_view start = job.all.text(job.written.start);
+  if (start.empty() || job.written.test.file == none) {
+    throw cannot_rewrite(fmt::format("`{}` is used after it, so write its header out of its macro",
+                                     clauses.lastprivate[0]));
+  }
+  job.before.push_back(fmt::format("{}{}", start, start.ends_with(';') ? "" : ";"));
+  job.guard = fmt::format("if ({})", job.all.text(job.written.test));
 }
 
 std::string hindrance_to_clause(const loop_job& job, const reduction& r) {

@@ -6,6 +6,15 @@
 namespace tally::advisor {
 namespace {
 
+// As in `double f(double), g(double);`.
+bool shares_statement(const syntax& written, const declaration_syntax& declared) {
+  return std::ranges::any_of(written.declarations, [&](const auto& others) {
+    return std::ranges::any_of(others.second, [&](const declaration_syntax& other) {
+      return other.statement == declared.statement && other.name != declared.name;
+    });
+  });
+}
+
 editor marks_for(const loop_job& job, const std::string& key, bool is_function) {
   editor marks(job.all.found.files);
   const bool is_acc = job.options.to == target::acc;
@@ -21,6 +30,8 @@ editor marks_for(const loop_job& job, const std::string& key, bool is_function) 
     if (!is_acc) {
       marks.insert_before(where, {"#pragma omp declare target"});
       marks.insert_after(where, {"#pragma omp end declare target"});
+    } else if (is_function && shares_statement(job.all.written, declared)) {
+      marks.insert_after(where, {fmt::format("#pragma acc routine({}) seq", declared.name)});
     } else if (is_function) {
       marks.insert_before(where, {"#pragma acc routine seq"});
     } else if (!job.all.text(where).starts_with("extern")) {
@@ -44,6 +55,12 @@ void mark_for_device(loop_job& job) {
           function.is_lambda ? "a lambda"
                              : fmt::format("`{}`, with {}", job.all.code.functions[callee].name,
                                            function.host_only)));
+    }
+    if (function.is_of_unmappable_class) {
+      throw cannot_rewrite(
+          fmt::format("it calls `{}`, of a class with static members or virtual functions, which "
+                      "GCC cannot send: use --target omp",
+                      job.all.code.functions[callee].name));
     }
     if (function.is_member && job.options.to == target::acc) {
       throw cannot_rewrite(fmt::format(

@@ -111,10 +111,14 @@ void editor::join_regions(std::string_view closing, std::string_view opening) {
 }
 
 std::vector<edit> editor::in_order(const span& stretch) const {
-  std::vector<edit> chosen = edits_;
-  std::erase_if(chosen, [&](const edit& e) { return !contains(stretch, e.where); });
-  std::ranges::stable_sort(chosen, {},
-                           [](const edit& e) { return std::pair(e.where.offset, e.order); });
+  std::multimap<std::pair<std::uint32_t, edit::rank>, const edit*> sorted;
+  for (const edit& each : edits_) {
+    if (contains(stretch, each.where))
+      sorted.emplace(std::pair(each.where.offset, each.order), &each);
+  }
+  std::vector<edit> chosen;
+  chosen.reserve(sorted.size());
+  for (const auto& [key, each] : sorted) chosen.push_back(*each);
   return chosen;
 }
 

@@ -20,10 +20,29 @@ void assume_length(loop_job& job, id area, const std::string& count, const std::
   job.lengths[fmt::format("`{}` elements, {}", count, source)].insert(job.names.spell(area));
 }
 
+void check_words(const loop_job& job, const given_extent& extent) {
+  std::string word;
+  for (const char c : extent.count + ' ') {
+    if (is_word_character(c)) {
+      word += c;
+      continue;
+    }
+    const bool is_name = !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) == 0;
+    if (is_name && word != "sizeof" && word != "size" && word != "long" &&
+        !job.all.written.words.contains(word)) {
+      throw cannot_rewrite(fmt::format("the program has no `{}`: correct --extent '{}={}'", word,
+                                       extent.name, extent.count),
+                           refusal::needs_extent);
+    }
+    word.clear();
+  }
+}
+
 std::optional<extent> given(loop_job& job, id area) {
   const std::string name = job.names.spell(area);
   for (const given_extent& each : job.options.extents) {
     if (each.name != name && "this->" + each.name != name) continue;
+    check_words(job, each);
     assume_length(job, area, each.count, "as --extent said");
     // A colon would end an array section's first part.
     const bool needs_brackets = each.count.find(':') != std::string::npos;
@@ -56,9 +75,8 @@ std::optional<extent> accessed(const loop_job& job, id area, bool from_start) {
   if (from_start) range->low = polynomial();
   const polynomial count = range->high - range->low + 1;
   const auto is_out_of_scope = [&](id symbol) {
-    return std::ranges::any_of(job.names.atoms[symbol].reads, [&](id read) {
-      return !job.names.can_name(job.names.variable_of(read));
-    });
+    return std::ranges::any_of(job.names.atoms[symbol].reads,
+                               [&](id read) { return !job.names.can_spell(read); });
   };
   extent found{
       job.names.spell(range->low), job.names.spell(count), {}, job.names.number(count), true};
@@ -101,7 +119,9 @@ given_extent parse_extent(const std::string& word) {
       std::ranges::count(parsed.count, '(') == std::ranges::count(parsed.count, ')') &&
       std::ranges::count(parsed.count, '[') == std::ranges::count(parsed.count, ']');
   if (parsed.name.empty() || parsed.count.empty() || !is_balanced ||
-      parsed.count.starts_with('-') || word.find_first_of(";{}#\\\r\n") != std::string::npos) {
+      parsed.count.starts_with('-') ||
+      parsed.count.find_last_of("+-*/%<>.?:,") == parsed.count.size() - 1 ||
+      word.find_first_of(";{}#\\\r\n") != std::string::npos) {
     throw cli::usage_error(fmt::format(
         "--extent: '{}' is not a name and a count of elements: write it as in 'y=rows + 1'", word));
   }

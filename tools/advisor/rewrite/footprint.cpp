@@ -251,7 +251,7 @@ class walker {
     return given;
   }
 
-  reference moved(reference r, const polynomial& by) {
+  [[nodiscard]] reference moved(reference r, const polynomial& by) const {
     if (by.is_zero()) return r;
     r.variable = none;
     r.is_subscripted = true;
@@ -394,6 +394,7 @@ class walker {
     const auto which = id(at(n).value);
     const function& callee = all_.code.functions[which];
     std::vector<value> arguments;
+    arguments.reserve(std::size_t(at(n).child_count));
     for (id i = 0; i < at(n).child_count; ++i) arguments.push_back(evaluate(child(n, i)));
     // Recursion in a parallel loop takes no pointers, so it reaches nothing new.
     if (callee.body == none || std::ranges::count(stack_, which) > 0) return {};

@@ -34,10 +34,6 @@ std::string_view without_scope(std::string_view name) {
   return colons == std::string_view::npos ? name : name.substr(colons + 2);
 }
 
-bool is_word_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
 }  // namespace
 
 std::string clause(std::string_view opening, const std::vector<std::string>& items) {
@@ -113,7 +109,8 @@ void loop_job::add_private(const care& need) {
       need.name.find(all.code.variables[need.variable].name) != std::string::npos &&
       !uses_named(need.name).empty() &&
       names.variable_of(uses_named(need.name).front()->area) == need.variable;
-  if (is_by_name && std::ranges::none_of(advised.variables, is_not_private) &&
+  if (is_by_name && !named->is_static_member &&
+      std::ranges::none_of(advised.variables, is_not_private) &&
       all.code.types[all.code.variables[need.variable].type].bytes <= largest_private_array) {
     if (named->is_in_header && need.variable != written.counter) {
       throw cannot_rewrite(fmt::format(
@@ -125,7 +122,12 @@ void loop_job::add_private(const care& need) {
     return;
   }
   const use_list uses = uses_named(need.name);
-  const auto is_alike = [&](const use* u) { return u->area == uses[0]->area && !u->is_nested; };
+  const auto is_alike = [&](const use* u) {
+    // A copy on the heap is raw memory, where no constructor has run.
+    const bool needs_object =
+        all.at(u->where).kind == node_kind::modify && names.areas[u->area].has_elements();
+    return u->area == uses[0]->area && !u->is_nested && !needs_object;
+  };
   if (uses.empty() || need.used_after || !std::ranges::all_of(uses, is_alike) ||
       !print.lost.empty() || print.gap.file != none) {
     throw cannot_rewrite(fmt::format(
@@ -145,10 +147,10 @@ void loop_job::add_reduction(const care& need) {
     return;
   }
   reduction& made = reductions.emplace_back();
-  made.name = need.name;
+  made.name = need.name.empty() ? "(unnamed)" : need.name;
   made.op = operation_spelt(need.reduction);
   made.is_scalar = need.use == pattern::scalar_reduction;
-  made.has_alias = need.has_alias;
+  made.has_alias = need.has_alias || need.is_reached_from_outside;
   made.uses = uses_named(need.name);
   for (const use* each : made.uses) {
     const store_syntax* store = each->writes() ? store_at(*each) : nullptr;
@@ -167,30 +169,34 @@ void loop_job::add_reduction(const care& need) {
         "`{}` is a reduction, and the loop's header reads it: use two variables", named->name));
   }
   made.kind = named->kind;
-  if (!need.is_reached_from_outside) made.variable = named;
+  if (!need.is_reached_from_outside && !named->is_static_member) made.variable = named;
+}
+
+// Whether the advice knows that the loop changes memory of this name.
+bool loop_job::is_accounted_for(const use& write) const {
+  const auto is_listed = [&](const auto& listed) {
+    return without_scope(listed.name) == write.name && listed.use != pattern::read_only;
+  };
+  const auto is_root = [&](const private_variable& p) {
+    return p.variable->variable == names.variable_of(write.area) && !write.is_nested &&
+           names.areas[write.area].shape != area::form::pointee;
+  };
+  return std::ranges::any_of(advised.variables, is_listed) ||
+         std::ranges::any_of(advised.cares, is_listed) || std::ranges::any_of(privates, is_root);
 }
 
 void loop_job::find_strays() {
   const auto needs_sites = [](const reduction& r) { return r.variable == nullptr; };
   if (std::ranges::none_of(reductions, needs_sites)) return;
   const auto is_flag = [&](const reduction& r) { return needs_sites(r) && is_logical(r.op); };
-  const bool may_lose_a_flag = std::ranges::any_of(reductions, is_flag) &&
-                               std::ranges::count(print.lost, use_kind::write, &use::kind) > 0;
-  for (const use& each : print.lost) {
-    if (each.kind == use_kind::update) strays.push_back(&each);
-  }
+  bool may_lose_a_flag = false;
+  const auto add = [&](const use& stray) {
+    if (stray.kind == use_kind::update) strays.push_back(&stray);
+    may_lose_a_flag |= stray.kind == use_kind::write && std::ranges::any_of(reductions, is_flag);
+  };
+  std::ranges::for_each(print.lost, add);
   for (const use& each : print.uses) {
-    const auto is_listed = [&](const auto& listed) {
-      return without_scope(listed.name) == each.name;
-    };
-    const auto is_root = [&](const private_variable& p) {
-      return p.variable->variable == names.variable_of(each.area) && !each.is_nested &&
-             names.areas[each.area].shape != area::form::pointee;
-    };
-    if (each.kind == use_kind::update && std::ranges::none_of(advised.variables, is_listed) &&
-        std::ranges::none_of(advised.cares, is_listed) && std::ranges::none_of(privates, is_root)) {
-      strays.push_back(&each);
-    }
+    if (each.writes() && !is_accounted_for(each)) add(each);
   }
   for (const reduction& each : reductions) {
     const bool is_found =
@@ -219,8 +225,17 @@ id loop_job::holder_of(id area) const {
   return names.is_referent(parent) ? names.areas[parent].parent : parent;
 }
 
+void loop_job::require_access(id area) const {
+  if (names.has_access(area)) return;
+  throw cannot_rewrite(
+      fmt::format("it needs `{}`, which is private here: move the loop into the class, or take a "
+                  "plain pointer before it",
+                  names.spell(area)));
+}
+
 std::string loop_job::first_element(id area) const {
-  const std::string holder = names.spell(area);
+  std::string holder = names.spell(area);
+  require_access(area);
   if (!has_class_type(holder_of(area))) return holder;
   // An empty container has no element whose address could be taken.
   if (names.areas[area].shape == area::form::pointee) return fmt::format("&{}[0]", holder);
@@ -268,8 +283,9 @@ void loop_job::rename(id area, const std::string& name) {
 std::string loop_job::fresh(std::string_view name, std::string_view suffix) {
   while (!name.empty() && (!is_word_character(name.back()) || name.back() == '_'))
     name.remove_suffix(1);
-  const auto start = std::find_if_not(name.rbegin(), name.rend(), is_word_character).base();
-  const std::string stem = std::string(start, name.end()).append(suffix);
+  std::size_t start = name.size();
+  while (start > 0 && is_word_character(name[start - 1])) --start;
+  const std::string stem = std::string(name.substr(start)).append(suffix);
   std::string word = stem;
   for (int count = 2; all.written.words.contains(word) || !taken_.insert(word).second; ++count) {
     word = stem + std::to_string(count);
@@ -315,6 +331,7 @@ void loop_job::finish(const lines& head, const lines& tail) {
     append(closing, after);
     closing.emplace_back("}");
   }
+  if (!guard.empty()) opening.push_back(guard);
   append(opening, head);
   changes.insert_before(written.statement, opening);
   changes.insert_after(written.statement, closing);

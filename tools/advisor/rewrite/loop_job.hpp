@@ -61,6 +61,7 @@ class loop_job {
   std::map<std::string, std::set<std::string>> lengths;  // more of those: the arrays of each
   lines before;  // with `after`, these go in a block around the loop
   lines after;
+  std::string guard;  // an `if` for the loop and its directives
 
   // An identifier that the program does not have, from the last word of a name.
   std::string fresh(std::string_view name, std::string_view suffix = "");
@@ -69,6 +70,11 @@ class loop_job {
   void finish(const lines& head, const lines& tail);
 
   [[nodiscard]] const store_syntax* store_at(const use& update) const;
+  [[nodiscard]] bool is_static_member(id variable) const {
+    return outer(variable) != nullptr && outer(variable)->is_static_member;
+  }
+  // Throws if a member on the way to it is private here.
+  void require_access(id area) const;
   [[nodiscard]] bool is_written(id area) const;
   [[nodiscard]] bool has_class_type(id area) const { return print.of_class_type.contains(area); }
   // The variable or the member whose name leads to an area's elements.
@@ -84,6 +90,7 @@ class loop_job {
   void add_private(const care& need);
   void add_reduction(const care& need);
   void find_strays();
+  [[nodiscard]] bool is_accounted_for(const use& write) const;
   [[nodiscard]] use_list uses_named(std::string_view name) const;
   [[nodiscard]] const outer_variable* outer(id variable) const;
   [[nodiscard]] std::string_view text_after(const span& mention) const;
@@ -91,6 +98,10 @@ class loop_job {
   std::set<std::string> taken_;
   std::set<std::string> headers_;
 };
+
+inline bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
 
 // As in `shared(a, b)`. It is empty if the items are.
 std::string clause(std::string_view opening, const std::vector<std::string>& items);

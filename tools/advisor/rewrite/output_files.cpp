@@ -49,7 +49,7 @@ std::vector<planned_file> plan_folder(const fs::path& folder, const table<source
 
 planned_file plan_file(const std::string& name, const table<source_file>& files,
                        const std::vector<changed_file>& changed) {
-  if (changed.empty()) return {name, &files[0], files[0].text()};
+  if (changed.empty()) return {name, &files.front(), files[0].text()};
   if (changed.size() == 1) return {name, &files[changed[0].file], changed[0].text};
   std::vector<std::string> names;
   names.reserve(changed.size());

@@ -30,7 +30,18 @@ bool places::can_name(id variable) const {
   if (wanted.name.empty() || std::ranges::any_of(all_.code.variables, is_namesake)) return false;
   if (wanted.kept == storage::parameter) return wanted.function == loop_.function;
   const auto scope = all_.written.scopes.find(variable);
-  return scope != all_.written.scopes.end() && contains(scope->second, all_.at(loop_).where);
+  return scope != all_.written.scopes.end() &&
+         std::ranges::any_of(scope->second,
+                             [&](const span& s) { return contains(s, all_.at(loop_).where); });
+}
+
+bool places::has_access(id which) const {
+  if (which == none) return true;
+  const area& a = areas[which];
+  const bool is_private = a.shape == area::form::member &&
+                          all_.written.private_fields.contains(a.which) &&
+                          !all_.written.functions.at(loop_.function).fields.contains(a.which);
+  return !is_private && has_access(a.parent);
 }
 
 std::string places::spell(id which) const {
@@ -40,7 +51,7 @@ std::string places::spell(id which) const {
     const auto named = std::ranges::find(outer, a.which, &outer_variable::variable);
     return named == outer.end() ? all_.code.variables[a.which].name : named->name;
   }
-  const std::string holder = spell(a.parent);
+  std::string holder = spell(a.parent);
   const bool is_pointed_to =
       areas[a.parent].shape == area::form::pointee && (!is_referent(a.parent) || holder == "this");
   if (a.shape != area::form::member) return is_pointed_to ? "(*" + holder + ")" : holder;

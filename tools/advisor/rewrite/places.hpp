@@ -54,6 +54,11 @@ class places {
   [[nodiscard]] bool is_referent(id which) const;
   // Whether the variable's name means it, just before the loop.
   [[nodiscard]] bool can_name(id variable) const;
+  // Whether no member on the way to the area is private there.
+  [[nodiscard]] bool has_access(id which) const;
+  [[nodiscard]] bool can_spell(id which) const {
+    return can_name(variable_of(which)) && has_access(which);
+  }
   // For an area with elements, it is what they are subscripted from.
   [[nodiscard]] std::string spell(id which) const;
 

@@ -111,8 +111,8 @@ class selection {
 struct parallelizer::state {
   state(inputs given, bool colour, extras wanted) : all(std::move(given), colour, wanted) {}
 
-  rewriting choose(const std::vector<id>& loops, const rewrite_options& options,
-                   bool explains_all) const {
+  [[nodiscard]] rewriting choose(const std::vector<id>& loops, const rewrite_options& options,
+                                 bool explains_all) const {
     const rewrite_context context{all, stores, directives, options};
     return selection(context, loops).choose(loops, explains_all);
   }

@@ -11,6 +11,7 @@ namespace {
 // One variable, or one array behind a pointer or in a vector.
 struct block {
   use_list uses;
+  std::string section;
   bool has_members = false;  // of its first element, named apart from the others
   bool has_elements = false;
   bool has_attached = false;  // a pointer in it leads to another block
@@ -18,7 +19,8 @@ struct block {
 
 class transfer_finder {
  public:
-  transfer_finder(loop_job& job, sharing_clauses& clauses) : job_(job), clauses_(clauses) {}
+  transfer_finder(loop_job& job, sharing_clauses& clauses)
+      : job_(job), clauses_(clauses), apart_(job.print.on_heap) {}
 
   transfers find(const use_list& on_host) {
     check_reach();
@@ -26,17 +28,23 @@ class transfer_finder {
     for (const use& each : job_.print.uses) {
       if (std::ranges::count(on_host, &each) == 0) uses.push_back(&each);
     }
-    for (const use* each : uses) take_out(each->area);
+    for (const use* each : uses) {
+      if (at(each->area).shape == area::form::elements && is_unmappable(at(each->area).parent)) {
+        apart_.insert(each->area);
+      }
+    }
+    for (const use* each : uses) take_out(*each);
     for (const use* each : uses) {
       if (!taken_out_.contains(each->area)) add(*each);
     }
-    for (const auto& [area, found] : blocks_) {
+    for (auto& [area, found] : blocks_) {
       if (job_.names.areas[area].shape == area::form::variable) {
         move_variable(area, found);
       } else {
         move_array(area, found);
       }
     }
+    check_overlaps();
     if (!unknown_.empty()) refuse_extents(job_, unknown_);
     return std::move(found_);
   }
@@ -53,6 +61,10 @@ class transfer_finder {
           "array there",
           job_.all.line_of(lost)));
     }
+    if (!job_.strays.empty()) {
+      throw cannot_rewrite(
+          fmt::format("`{}` is another name for a reduction: use one name", job_.strays[0]->name));
+    }
     const auto nested = std::ranges::find_if(print.uses, &use::is_nested);
     if (nested != print.uses.end()) {
       throw cannot_rewrite(fmt::format(
@@ -62,9 +74,30 @@ class transfer_finder {
     }
   }
 
+  // The runtime takes one stretch of memory twice, but not two that overlap in part.
+  void check_overlaps() const {
+    const auto block_named = [&](const std::string& name) {
+      return std::ranges::find_if(blocks_, [&](const auto& each) {
+        return (at(each.first).shape != area::form::variable || each.second.has_members) &&
+               std::ranges::count(each.second.uses, name, &use::name) > 0;
+      });
+    };
+    for (const auto& [first, second, start_together] : job_.advised.shared_arrays) {
+      const auto a = block_named(first);
+      const auto b = block_named(second);
+      if (a == blocks_.end() || b == blocks_.end() || a == b ||
+          (start_together && a->second.section == b->second.section)) {
+        continue;
+      }
+      throw cannot_rewrite(fmt::format(
+          "`{}` and `{}` may be parts of one array, which cannot be sent apart: use one name{}",
+          first, second, start_together ? ", or give both one --extent" : ""));
+    }
+  }
+
   [[nodiscard]] id block_of(id which) const {
     while (at(which).shape == area::form::member ||
-           (at(which).shape == area::form::elements && !job_.print.on_heap.contains(which))) {
+           (at(which).shape == area::form::elements && !apart_.contains(which))) {
       which = at(which).parent;
     }
     return which;
@@ -73,8 +106,8 @@ class transfer_finder {
   // Compilers follow `p->x` and `s.x` to the device, but not containers or longer chains.
   [[nodiscard]] bool can_be_named(id array) const {
     const id holder = at(array).parent;
-    if (job_.print.on_heap.contains(array) || job_.has_class_type(job_.holder_of(array)) ||
-        job_.names.is_referent(holder)) {
+    if (apart_.contains(array) || is_unmappable(holder) ||
+        job_.has_class_type(job_.holder_of(array)) || job_.names.is_referent(holder)) {
       return false;
     }
     if (at(holder).shape == area::form::variable) return true;
@@ -84,15 +117,33 @@ class transfer_finder {
     return at(owner).shape == area::form::variable;
   }
 
-  // Gives such an array, or a container's size, a plain variable before the loop.
-  void take_out(id used) {
+  // Whether it lies in a class that cannot be sent, or is a static member.
+  [[nodiscard]] bool is_unmappable(id which) const {
+    if (at(which).shape == area::form::variable) return job_.is_static_member(at(which).which);
+    return at(which).shape == area::form::member &&
+           (job_.all.written.unmappable_fields.contains(at(which).which) ||
+            is_unmappable(at(which).parent));
+  }
+
+  void take_out_number(id used, const std::string& name) {
+    job_.before.push_back(fmt::format("const auto {} = {};", name, job_.names.spell(used)));
+    job_.rename(used, name);
+    clauses_.firstprivate.push_back(name);
+    taken_out_.insert(used);
+  }
+
+  // Gives such an array, a container's size, or such a class's number a variable before the loop.
+  void take_out(const use& one) {
+    const id used = one.area;
+    if (taken_out_.contains(used)) return;
     if (at(used).shape == area::form::member && at(used).which == size_field) {
-      if (taken_out_.insert(used).second) {
-        const std::string size = job_.fresh(job_.names.spell(at(used).parent), "_size");
-        job_.before.push_back(fmt::format("const auto {} = {};", size, job_.names.spell(used)));
-        job_.rename(used, size);
-        clauses_.firstprivate.push_back(size);
-      }
+      take_out_number(used, job_.fresh(job_.names.spell(at(used).parent), "_size"));
+      return;
+    }
+    const type_kind kind = job_.all.code.types[job_.all.at(one.place).type].kind;
+    if (is_unmappable(used) && (kind == type_kind::integer || kind == type_kind::floating) &&
+        !one.is_inside && !job_.is_written(used)) {
+      take_out_number(used, job_.fresh(one.name, "_value"));
       return;
     }
     const id array = block_of(used);
@@ -111,6 +162,12 @@ class transfer_finder {
   }
 
   void add(const use& one) {
+    if (is_unmappable(one.area)) {
+      throw cannot_rewrite(
+          fmt::format("`{}` is in a class with static members or virtual functions, which GCC "
+                      "cannot send: use a local variable",
+                      one.name));
+    }
     const id array = block_of(one.area);
     block& found = blocks_[array];
     found.uses.push_back(&one);
@@ -186,7 +243,8 @@ class transfer_finder {
     return std::ranges::all_of(b.uses, fills) && std::ranges::none_of(job_.print.uses, may_be_it);
   }
 
-  void move_array(id array, const block& b) {
+  void move_array(id array, block& b) {
+    job_.require_access(array);
     const auto renamed = pointers_.find(array);
     const std::string name = renamed == pointers_.end() ? job_.names.spell(array) : renamed->second;
     if (job_.names.is_referent(array) && name != "this") {
@@ -207,15 +265,17 @@ class transfer_finder {
       if (std::ranges::count(found_.premises, premise) == 0) found_.premises.push_back(premise);
     }
     const bool has_test = size->count.find('?') != std::string::npos;
+    b.section =
+        fmt::format("[{}:{}]", size->first, has_test ? "(" + size->count + ")" : size->count);
     (size->is_range && is_only_result(array, b) ? found_.out : list_for(b))
-        .push_back(fmt::format("{}[{}:{}]", name, size->first,
-                               has_test ? "(" + size->count + ")" : size->count));
+        .push_back(name + b.section);
   }
 
   loop_job& job_;
   sharing_clauses& clauses_;
   transfers found_;
-  std::map<id, block> blocks_;          // by area
+  std::set<id> apart_;          // elements that are not sent with the object that holds them
+  std::map<id, block> blocks_;  // by area
   std::map<id, std::string> pointers_;  // that stand for arrays
   std::set<id> taken_out_;
   std::vector<id> unknown_;  // arrays with no extent

@@ -167,11 +167,11 @@ void redirect(loop_job& job, const reduction& r, const std::string& variable) {
 }
 
 void call_for_terms(loop_job& job, const reduction& r, const std::string& function,
-                    const std::string& first, const std::string& base) {
+                    const std::string& sink, const std::string& base) {
   std::set<site> done;
   for (const use* each : r.uses) {
     if (each->writes() && done.insert(each->where).second) {
-      call_for_term(job, *each, fmt::format("{}({}, ", function, first), base);
+      call_for_term(job, *each, fmt::format("{}({}, ", function, sink), base);
     }
   }
 }

@@ -25,10 +25,10 @@ std::string type_of(const loop_job& job, const reduction& r);
 // Makes the loop accumulate a scalar reduction into another variable.
 void redirect(loop_job& job, const reduction& r, const std::string& variable);
 
-// Turns each addition into a call of `function(first, term)`. With `base`, the element's distance
+// Turns each addition into a call of `function(sink, term)`. With `base`, the element's distance
 // from it comes before the term.
 void call_for_terms(loop_job& job, const reduction& r, const std::string& function,
-                    const std::string& first, const std::string& base);
+                    const std::string& sink, const std::string& base);
 
 // atomics.cpp: protects the updates of those reductions, and the job's strays.
 void make_atomic(loop_job& job, const std::vector<const reduction*>& chosen);

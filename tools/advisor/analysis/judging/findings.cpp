@@ -130,6 +130,8 @@ void merge(loop_advice& kept, loop_advice other) {
   } else if (kept.parallel == verdict::yes) {
     kept.variables.insert(kept.variables.end(), other.variables.begin(), other.variables.end());
     kept.cares.insert(kept.cares.end(), other.cares.begin(), other.cares.end());
+    kept.shared_arrays.insert(kept.shared_arrays.end(), other.shared_arrays.begin(),
+                              other.shared_arrays.end());
     kept.assumptions.insert(kept.assumptions.end(), other.assumptions.begin(),
                             other.assumptions.end());
     // No one pattern serves an instantiation that reduces a variable and one that sets it.

@@ -81,6 +81,8 @@ void find_conflicts(loop_case& c, group& g, group& other,
 
 // overlaps.cpp: compares a group that is written with the arrays of other names.
 void check_overlaps(loop_case& c, group& g);
+// Even those that are only read.
+std::vector<shared_array> find_shared_arrays(loop_case& c);
 
 // listing.cpp: a group's entries in the loop's table.
 void add_variables(const loop_case& c, const group& g, std::vector<variable_advice>& variables);

@@ -95,6 +95,29 @@ void check_relation(loop_case& c, group& g, group& other, const relation& r) {
 
 }  // namespace
 
+std::vector<shared_array> find_shared_arrays(loop_case& c) {
+  std::vector<shared_array> found;
+  const auto is_variable = [&](const group& g) { return c.t.variable_of(g.root) != none; };
+  for (const group& g : c.groups) {
+    for (const group& other : std::span<const group>(c.groups.data(), &g)) {
+      if (!may_be_aliased(c, g) || !may_be_aliased(c, other)) continue;
+      const id mine = c.location_of(g.accesses[0]);
+      const id theirs = c.location_of(other.accesses[0]);
+      relation r;
+      if (g.root == other.root) {
+        if (c.t.may_touch(mine, theirs)) r.level = closeness::overlapping;
+      } else if (!is_variable(g) || !is_variable(other)) {
+        r = c.rules.pointers.between(c.t, mine, theirs);
+      }
+      if (r.level != closeness::overlapping && r.offsets.empty()) continue;
+      const bool start_together =
+          r.level != closeness::overlapping && r.offsets.size() == 1 && r.offsets[0] == 0;
+      found.push_back({c.rules.names.text(g.name), c.rules.names.text(other.name), start_together});
+    }
+  }
+  return found;
+}
+
 void check_overlaps(loop_case& c, group& g) {
   if (!may_be_aliased(c, g)) return;
   const bool is_variable = c.t.variable_of(g.root) != none;
