@@ -59,7 +59,8 @@ int run_and_report(int argc, char** argv, team& pes) {
     const std::string_view command = argc > 1 ? argv[1] : "";
     if (command == "pi" || command == "integrate") {
       pes = world();
-    } else if (command == "verify" || command == "tune") {
+    } else if (command != "info") {
+      // The rest start other programs, and run no OpenMP threads of their own.
       restore_starting_cpus();
     }
     const int status = run({argv + 1, argv + argc}, pes);
