@@ -143,6 +143,10 @@ class LeavingOut(Case):
             "setup: {0} s ({0}%)",
             "step 7 took {0} +/- {0} s",
             '"seconds": {}',
+            "Done ({}s)",
+            "real 0m{}s",
+            "took {} s to solve",
+            "throughput = {} MB/s",
         ]:
             with self.subTest(line=line):
                 report = self.compare(*(f"sum 5\n{line.format(t)}\n" for t in ["10.20", "4.1"]))
@@ -165,6 +169,24 @@ class LeavingOut(Case):
             *("t = 1 s, {} s", "period = 2.0 +/- {} s", "period = {} +/- 1 s"),
         ]
         self.expect("differs", [(f"ok\n{x.format(10)}", f"ok\n{x.format(20)}") for x in lines])
+
+    def test_results_that_are_worded_as_timings(self):
+        for line in [
+            *("mean waiting time = {} s", "Elapsed simulation time = {} s", "best lap time {} s"),
+            *("the ball took {} s to fall", "throughput = {} customers/s", "total time = {} s"),
+            *("cooling time (ms) = {}e3", "cooling time = {} +/- 1 s"),
+        ]:
+            self.expect("differs", [(f"ok\n{line.format(9000.5)}", f"ok\n{line.format(9100.5)}")])
+            self.expect("passed", [(line.format(9000.5),) * 2])
+
+    def test_a_doubtful_timing_must_fit_in_the_run(self):
+        self.expect("passed", [("ok\nsorting time 0.002 s", "ok\nsorting time 0.001 s")])
+        self.expect("differs", [("ok\nsorting time 0.002 s", "ok\nsorting time 99 s")])
+        self.expect("passed", [("ok\nwall time 9000 s", "ok\nwall time 5000 s")])
+        for line in ["time = {} s", "sum 5 in {} s", "throughput {}"]:
+            pair = (f"ok\n{line.format(1.2)}", f"ok\n{line.format('nan')}")
+            for outputs in (pair, pair[::-1]):
+                self.assertEqual(self.compare(*outputs)["first"]["kind"], "not_finite")
 
     def test_the_guessing_can_be_turned_off(self):
         self.expect("differs", [("sum 5 in 1.2 s", "sum 5 in 0.6 s")], "--compare-timings")
@@ -202,6 +224,15 @@ class Running(Case):
         asking = "grep Cpus_allowed_list /proc/self/status | cut -f2"
         report = self.verify(f"echo {cpus}", asking, *ONCE, env={"OMP_PROC_BIND": "true"})
         self.assertTrue(report["passed"], report["summary"])
+
+    def test_binding_does_not_confine_what_other_commands_start(self):
+        cpus = jobs.status_of(os.getpid())["Cpus_allowed_list"].strip()
+        asking = self.folder / "asking"
+        asking.write_text("#!/bin/sh\ngrep Cpus_allowed_list /proc/self/status | cut -f2\n")
+        asking.chmod(0o755)
+        for words in [("run", "-np", "1", "--no-bind", asking), ("cc", "a.c")]:
+            bound = {"OMP_PROC_BIND": "true", "TALLY_CC": str(asking)}
+            self.assertEqual(jobs.run([jobs.TALLY, *words], env=bound).stdout.strip(), cpus)
 
     def test_how_the_parallel_runs_vary(self):
         counter = "echo >> log; echo 1.00000000000$(wc -l < log)"
@@ -280,6 +311,10 @@ class Running(Case):
             "FAILED    line 1 differs",
         ]:
             self.assertIn(text, done.stdout)
+
+    def test_the_report_admits_a_forgiven_digit(self):
+        done = self.run_verify("echo 0.123", "echo 0.124", *ONCE)
+        self.assertIn("to --rtol 1e-09 or to one in the last digit\n", done.stdout)
 
     def test_bad_usage_gets_one_line_and_runs_nothing(self):
         both = ["touch ran", "touch ran"]

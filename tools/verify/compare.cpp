@@ -27,8 +27,12 @@ std::string excerpt(std::string_view line, std::size_t at = 0) {
 // Gives the lines of an output that are not ignored, one at a time, each as numbers and texts.
 class line_reader {
  public:
-  line_reader(std::string_view output, const std::deque<line_pattern>& patterns, const rules& how)
-      : rest_(output), patterns_(patterns), how_(how), ignored_(patterns.size()) {}
+  line_reader(printed output, const std::deque<line_pattern>& patterns, const rules& how)
+      : rest_(output.text),
+        longest_timing_(output.longest_timing),
+        patterns_(patterns),
+        how_(how),
+        ignored_(patterns.size()) {}
 
   // Returns false at the end, and then the line is empty, and numbered as the one after the last.
   bool advance() {
@@ -41,8 +45,16 @@ class line_reader {
       if (has_ended_ || !ignore_line()) break;
     }
     find_numbers(line_, pieces_);
-    if (how_.guess_timings) mark_timings(line_, pieces_);
+    if (how_.guess_timings) refuted_ = mark_timings(line_, pieces_, longest_timing_);
     return !has_ended_;
+  }
+
+  // The surest of the line's guesses that its value refutes.
+  [[nodiscard]] certainty refuted() const { return refuted_; }
+
+  void drop_guesses(certainty up_to) {
+    find_numbers(line_, pieces_);
+    mark_timings(line_, pieces_, longest_timing_, up_to);
   }
 
   [[nodiscard]] std::string_view line() const { return line_; }
@@ -76,6 +88,7 @@ class line_reader {
   }
 
   std::string_view rest_;
+  double longest_timing_;
   const std::deque<line_pattern>& patterns_;
   const rules& how_;
   std::vector<omission> ignored_;
@@ -83,6 +96,7 @@ class line_reader {
   std::size_t number_ = 0;
   bool has_ended_ = false;
   std::vector<piece> pieces_;
+  certainty refuted_ = certainty::none;
 };
 
 bool is_timing(const piece& number) { return number.form == notation::timing; }
@@ -99,7 +113,7 @@ std::deque<line_pattern> patterns_of(const rules& how) {
 
 class comparer {
  public:
-  comparer(std::string_view serial, std::string_view parallel, const rules& how)
+  comparer(printed serial, printed parallel, const rules& how)
       : how_(how),
         patterns_(patterns_of(how)),
         serial_(serial, patterns_, how),
@@ -110,6 +124,12 @@ class comparer {
       const bool has_serial = serial_.advance();
       const bool has_parallel = parallel_.advance();
       if (!has_serial && !has_parallel) break;
+      // In both lines, since a number can be compared only with a number.
+      const certainty refuted = std::max(serial_.refuted(), parallel_.refuted());
+      if (refuted != certainty::none) {
+        serial_.drop_guesses(refuted);
+        parallel_.drop_guesses(refuted);
+      }
       if (has_parallel) add_to_digest();
       note_timings();
       if (has_serial && has_parallel) {
@@ -172,6 +192,7 @@ class comparer {
     for (std::size_t i = 0;; ++i) {
       const std::string_view a = serial_.text_before(i);
       const std::string_view b = parallel_.text_before(i);
+      found_.has_digits = found_.has_digits || std::ranges::any_of(a, is_digit);
       const bool is_last = i == ours.size();
       if (a != b || is_last != (i == theirs.size()) ||
           (!is_last && is_timing(ours[i]) != is_timing(theirs[i]))) {
@@ -187,6 +208,7 @@ class comparer {
 
   void compare_numbers(const piece& a, const piece& b) {
     ++found_.numbers;
+    found_.has_digits = true;
     if (a.form == notation::nan && b.form == notation::nan) ++found_.nans;
     const distance gap =
         distance_between({a.in(serial_.line()), a.form}, {b.in(parallel_.line()), b.form}, how_);
@@ -228,7 +250,7 @@ class comparer {
 
 void check_patterns(const rules& how) { patterns_of(how); }
 
-comparison compare(std::string_view serial, std::string_view parallel, const rules& how) {
+comparison compare(printed serial, printed parallel, const rules& how) {
   return comparer(serial, parallel, how).run();
 }
 

@@ -60,6 +60,7 @@ struct comparison {
   std::size_t numbers = 0;
   std::size_t nans = 0;     // that both print
   std::size_t rounded = 0;  // numbers that agree only by the rule of the last digit
+  bool has_digits = false;  // in what was compared: in a number, or in a word such as 0x7f
   std::size_t differences = 0;
   std::optional<difference> first;
   std::optional<difference> worst;
@@ -71,7 +72,12 @@ struct comparison {
   [[nodiscard]] bool agrees() const { return differences == 0 && lines > 0; }
 };
 
+struct printed {
+  std::string_view text;
+  double longest_timing = 0;  // the most seconds that its run could have measured
+};
+
 // Takes time in proportion to the outputs' size. Throws as check_patterns does.
-comparison compare(std::string_view serial, std::string_view parallel, const rules& how);
+comparison compare(printed serial, printed parallel, const rules& how);
 
 }  // namespace tally::verify

@@ -6,6 +6,11 @@
 namespace tally::verify {
 namespace {
 
+// About what a long sum of floats loses. A larger error is not worth a word about tolerances.
+constexpr double float_error = 1e-3;
+// Below this, a difference may be what is left of terms near 1 that cancel.
+constexpr double residual = 1e-9;
+
 std::string agreement_text(const result& checked) {
   if (!checked.worst_tolerated) return "every parallel run prints the serial results";
   return fmt::format("every parallel run agrees with the serial one, to a relative error of {:.2g}",
@@ -35,6 +40,19 @@ std::string difference_text(const difference& found) {
       break;
   }
   return fmt::format("`{}` instead of `{}`", found.parallel_text, found.serial_text);
+}
+
+std::string_view hint_for(const difference& worst) {
+  if (worst.kind == mismatch::not_finite) return "";
+  if (worst.kind == mismatch::number) {
+    if (worst.relative_error < float_error) {
+      return "if rounding explains this, as with floats, allow it with --rtol R";
+    }
+    if (worst.absolute_error < residual) {
+      return "if these numbers are zero but for rounding, allow it with --atol A";
+    }
+  }
+  return "if a line is not a result, leave it out with --ignore REGEX";
 }
 
 std::string summary(const result& checked) {

@@ -1,5 +1,6 @@
 #include "verify/timings.hpp"
 
+#include <charconv>
 #include <string>
 
 #include "verify/characters.hpp"
@@ -25,14 +26,22 @@ constexpr std::string_view clocks =
     " elapsed wall wallclock clock cpu gpu user sys system real run running execution exec grind"
     " compute computation kernel ";
 // These make a number of seconds a timing, whatever else its label says.
-constexpr std::string_view verbs = " took elapsed wall wallclock walltime runtime cpu ";
+constexpr std::string_view verbs = " elapsed wall wallclock walltime runtime cpu ";
 // And these do, unless it speaks of a simulation.
 constexpr std::string_view phases =
     " time timer timing taken spent total init initialization setup solve solver compute kernel"
-    " loop serial parallel real user sys ";
+    " loop serial parallel real user sys done finished completed ";
+// Beside those, a label with only these says nothing of a model.
+constexpr std::string_view neutral =
+    " the in per for with on using average avg mean min max step steps iteration iterations thread"
+    " threads program overall ";
+// As in "took 1 s to solve".
+constexpr std::string_view computing =
+    " run execute complete finish compute calculate solve converge process ";
 constexpr std::string_view simulation =
     " t dt timestep sim simulated simulation physical model end final start stop current initial"
-    " delta life decay relaxation arrival flight travel period residence collision ";
+    " delta life decay relaxation arrival flight travel period residence collision"
+    " waiting lap service sojourn transit reaction survival ";
 constexpr std::string_view stepping = " t dt step timestep cycle ";
 constexpr std::string_view fillers = " is was of taken spent used ";
 // A number after one of these is inside a label, as in "time for 100 steps".
@@ -40,6 +49,10 @@ constexpr std::string_view prepositions = " for with on of using ";
 
 // No label is longer. It bounds the work for each number.
 constexpr std::size_t longest_label = 120;
+
+// A command may replay a log, or stand in for a slower program, so the usual wordings are believed
+// up to this many seconds however short the run.
+constexpr double believed_seconds = 100;
 
 bool is_among(std::string_view vocabulary, std::string_view word) {
   if (word.empty()) return false;
@@ -68,6 +81,14 @@ bool is_duration(std::string_view unit) {
   return is_among(work_units, each) || is_among(work_units, std::string(each) + 's');
 }
 
+// Of a unit that is a duration.
+double seconds_in(std::string_view unit) {
+  if (unit.starts_with('s')) return 1;
+  if (unit.starts_with("min")) return 60;
+  if (unit.starts_with("ms") || unit.starts_with("milli")) return 1e-3;
+  return unit.starts_with('n') ? 1e-9 : 1e-6;
+}
+
 bool is_rate(std::string_view unit) {
   const std::size_t slash = unit.find('/');
   if (slash == std::string_view::npos) return is_among(rates, unit);
@@ -81,6 +102,7 @@ bool is_rate(std::string_view unit) {
 struct label {
   std::vector<std::string> words;  // without units and what is in brackets
   bool has_duration = false;       // as in "time (s)", "time_ms" and "time in seconds"
+  double unit_seconds = 1;
   bool has_rate = false;
   bool is_open = false;  // the number is inside brackets
 
@@ -129,6 +151,7 @@ label label_of(std::string_view text) {
       found.words.clear();
     } else if (may_be_unit && is_duration(word)) {
       found.has_duration = true;
+      found.unit_seconds = seconds_in(word);
       if (found.from_end(0) == "in") found.words.pop_back();
     } else {
       found.words.push_back(std::move(word));
@@ -164,17 +187,36 @@ bool names_time_step(const label& before) {
          is_among(" step steps increment scale constant interval ", time[1]);
 }
 
+// For "took", with the text that follows the unit.
+certainty certainty_of_took(const label& before, std::string_view rest, double unit_seconds) {
+  rest = rest.substr(0, longest_label);
+  const label purpose = label_of(rest.substr(0, rest.find_first_of(",;|(")));
+  if (purpose.words.size() > 1 && purpose.words[0] == "to" && !purpose.has(computing)) {
+    return certainty::weak;
+  }
+  return before.words.size() == 1 || unit_seconds < 1 ? certainty::sure : certainty::usual;
+}
+
 // For a number of seconds. `is_stepping` is for a line such as "cycle 10, time = 0.5 s".
-bool names_clock_time(const label& before, bool is_stepping) {
+certainty names_clock_time(const label& before, bool is_stepping) {
   const std::string_view last = before.from_end(0);
-  if (last == "took" || last == "in") return true;
-  if (is_among(simulation, last) || before.has(" sim simulated physical ")) return false;
-  if (names_time_step(before)) return false;
-  if (before.has(verbs)) return true;
-  if (before.has(simulation) || before.has(" at ")) return false;
-  if (last == "time" && is_among(clocks, before.from_end(1))) return true;
-  if (is_stepping && !before.has(" per ")) return false;
-  return before.words.empty() || before.has(" time ") || is_among(phases, last);
+  if (last == "in") return certainty::usual;
+  if (is_among(simulation, last) || before.has(" sim simulated physical ")) return certainty::none;
+  if (names_time_step(before)) return certainty::none;
+  if (last == "time" && is_among(" simulation model ", before.from_end(1))) return certainty::none;
+  if (before.has(verbs)) return certainty::sure;
+  if (before.has(" took ")) return certainty::usual;
+  if (before.has(simulation) || before.has(" at ")) return certainty::none;
+  if (last == "time" && is_among(clocks, before.from_end(1))) return certainty::sure;
+  if (is_stepping && !before.has(" per ")) return certainty::none;
+  if (!before.words.empty() && !before.has(" time ") && !is_among(phases, last)) {
+    return certainty::none;
+  }
+  const bool is_plain = std::ranges::all_of(before.words, [](const std::string& word) {
+    return is_among(phases, word) || is_among(neutral, word) || is_among(fillers, word) ||
+           is_among(clocks, word) || is_among(computing, word);
+  });
+  return is_plain ? certainty::usual : certainty::weak;
 }
 
 // For a number with no unit.
@@ -188,6 +230,40 @@ bool names_measure(label before) {
   if (before.has(" sim simulated simulation physical model ")) return false;
   return is_among(measures, last) || (last == "up" && before.from_end(1) == "speed") ||
          (last == "time" && is_among(clocks, before.from_end(1)));
+}
+
+// A model has a throughput too, and gives it in units of its own, such as customers/s.
+certainty certainty_of_measure(const label& before, const unit& after) {
+  if (!names_measure(before)) return certainty::none;
+  if (before.has_rate || !before.has(" throughput ")) return certainty::sure;
+  return after.name.find('/') == std::string::npos ? certainty::usual : certainty::none;
+}
+
+// `unit_seconds` is 0 if the number is no duration.
+bool refutes(std::string_view line, const piece& number, double unit_seconds, certainty guess,
+             double longest) {
+  if (guess == certainty::sure) return false;
+  if (number.form == notation::nan || number.form == notation::infinity) return true;
+  const std::string_view text = number.in(line).substr(is_sign(line[number.start]) ? 1 : 0);
+  double value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value * unit_seconds >
+         (guess == certainty::weak ? longest : std::max(longest, believed_seconds));
+}
+
+// The shell's `time` prints "real 0m1.25s", in which no number stands alone.
+bool mark_shell_timing(std::string_view line, std::vector<piece>& numbers) {
+  const std::size_t word = skip(line, 0, is_blank);
+  const std::size_t word_end = skip(line, word, is_letter);
+  if (!is_among(" real user sys ", line.substr(word, word_end - word))) return false;
+  const std::size_t start = skip(line, word_end, is_blank);
+  const std::size_t minutes = skip(line, start, is_digit);
+  if (minutes == start || character(line, minutes) != 'm') return false;
+  const std::size_t end =
+      skip(line, minutes + 1, [](char c) { return is_digit(c) || c == '.' || c == ','; });
+  if (end == minutes + 1 || trimmed(line.substr(end)) != "s") return false;
+  numbers = {{start, end + 1, notation::timing}};
+  return true;
 }
 
 bool is_plus_or_minus(std::string_view text) { return is_among(" ± +/- +- ", trimmed(text)); }
@@ -222,8 +298,10 @@ std::size_t end_of_figure(std::string_view line, const std::vector<piece>& numbe
 
 }  // namespace
 
-void mark_timings(std::string_view line, std::vector<piece>& numbers) {
-  if (numbers.empty()) return;
+certainty mark_timings(std::string_view line, std::vector<piece>& numbers, double longest,
+                       certainty dropped) {
+  certainty refuted = certainty::none;
+  if (mark_shell_timing(line, numbers) || numbers.empty()) return refuted;
   const bool is_stepping = speaks_of_steps(line);
   std::size_t label_start = 0;
   bool follows_timing = false;
@@ -245,11 +323,20 @@ void mark_timings(std::string_view line, std::vector<piece>& numbers) {
     }
     // As in "t = 0.1 s, 0.2 s".
     const bool continues_list = follows_simulated_time && before.words.empty() && !before.is_open;
-    const bool is_timing =
-        is_rate(after.name) || names_measure(before) ||
-        (is_seconds && !continues_list && names_clock_time(before, is_stepping)) ||
-        (follows_timing && adds_to_timing(between, before, after));
+    double unit_seconds = before.has_duration ? before.unit_seconds : 0;
+    if (is_duration(after.name)) unit_seconds = seconds_in(after.name);
+    certainty guess = certainty_of_measure(before, after);
+    if (is_rate(after.name) || (follows_timing && adds_to_timing(between, before, after))) {
+      guess = certainty::sure;
+    } else if (guess == certainty::none && is_seconds && !continues_list) {
+      guess = before.from_end(0) == "took"
+                  ? certainty_of_took(before, line.substr(std::max(after.end, number.end)),
+                                      unit_seconds)
+                  : names_clock_time(before, is_stepping);
+    }
+    const bool is_timing = guess > dropped;
     if (is_timing) {
+      if (refutes(line, number, unit_seconds, guess, longest)) refuted = std::max(refuted, guess);
       index = last;
       number = {number.start, has_unit ? after.end : numbers[last].end, notation::timing};
     }
@@ -259,6 +346,7 @@ void mark_timings(std::string_view line, std::vector<piece>& numbers) {
     numbers[kept++] = number;
   }
   numbers.resize(kept);
+  return refuted;
 }
 
 }  // namespace tally::verify

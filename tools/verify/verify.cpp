@@ -50,6 +50,11 @@ void add_parallel_omissions(std::vector<omission>& known, const std::vector<omis
   }
 }
 
+// Processor time adds up over the threads. The margin is for coarse clocks and rounding.
+double longest_timing(const process::outcome& ended, int threads) {
+  return 2 * ended.seconds * threads + 0.02;
+}
+
 void add_comparison(result& checked, comparison found, int threads, int repeat) {
   for (std::optional<difference>* one : {&found.first, &found.worst, &found.worst_tolerated}) {
     if (!*one) continue;
@@ -104,7 +109,9 @@ class verifier {
       checked_.by_threads.push_back({.threads = threads, .best_seconds = ended.seconds});
       digests_.emplace_back();
     }
-    const comparison found = compare(serial_.output, ended.output, how_.comparing);
+    const comparison found =
+        compare({serial_.output, longest_timing(serial_, 1)},
+                {ended.output, longest_timing(ended, threads)}, how_.comparing);
     add_comparison(checked_, found, threads, repeat);
     digests_.back().insert(found.digest);
 
@@ -155,7 +162,9 @@ result verify_against(const process::outcome& serial, const std::string& paralle
     note_failure(checked, serial, 0, 0);
     return checked;
   }
-  comparison alone = compare(serial.output, serial.output, how.comparing);
+  const printed reference{serial.output, longest_timing(serial, 1)};
+  comparison alone = compare(reference, reference, how.comparing);
+  checked.has_digits = alone.has_digits;
   checked.left_out = std::move(alone.left_out);
   if (alone.lines == 0) {
     checked.verdict = verdict::nothing_to_compare;

@@ -73,6 +73,7 @@ struct result {
   std::size_t numbers = 0;
   std::size_t nans = 0;
   std::size_t rounded = 0;
+  bool has_digits = false;  // as in a comparison
   std::optional<difference> first;
   std::optional<difference> worst;
   std::optional<difference> worst_tolerated;
@@ -97,6 +98,9 @@ result verify_against(const process::outcome& serial, const std::string& paralle
 
 // One line: why it failed, or how closely it agrees.
 std::string summary(const result& checked);
+
+// The option that may allow the worst difference. Empty if none should.
+std::string_view hint_for(const difference& worst);
 
 // As in "with 2 threads, in repeat 1".
 std::string run_text(int threads, int repeat);

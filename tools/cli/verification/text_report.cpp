@@ -13,10 +13,6 @@ using verify::difference;
 using verify::mismatch;
 
 constexpr std::size_t most_omissions_shown = 20;
-// About what a long sum of floats loses. A larger error is not worth a word about tolerances.
-constexpr double float_error = 1e-3;
-// Below this, a difference may be what is left of terms near 1 that cancel.
-constexpr double residual = 1e-9;
 
 template <class... Values>
 void row(std::string_view heading, fmt::format_string<Values...> format, Values&&... values) {
@@ -53,6 +49,7 @@ void print_compared(const verify::result& checked, const verify::rules& rules) {
   const double rtol = rules.rtol.value_or(verify::default_rtol);
   std::string tolerance = rtol == 0 ? "digit for digit" : fmt::format("to --rtol {:g}", rtol);
   if (rules.atol > 0) tolerance += fmt::format(" or to --atol {:g}", rules.atol);
+  if (checked.rounded > 0) tolerance += " or to one in the last digit";
   row("compared", "{} in {}, {}", counted(checked.numbers, "number"),
       counted(checked.lines, "line"), tolerance);
   if (checked.rounded > 0) {
@@ -131,16 +128,7 @@ std::string_view hint_for(const verify::result& checked) {
     return "have the programs print their results, or end each command with `2>&1` or `&& cat "
            "FILE`";
   }
-  if (!checked.worst || checked.worst->kind == mismatch::not_finite) return "";
-  if (checked.worst->kind == mismatch::number) {
-    if (checked.worst->relative_error < float_error) {
-      return "if rounding explains this, as with floats, allow it with --rtol R";
-    }
-    if (checked.worst->absolute_error < residual) {
-      return "if these numbers are zero but for rounding, allow it with --atol A";
-    }
-  }
-  return "if a line is not a result, leave it out with --ignore REGEX";
+  return checked.worst ? verify::hint_for(*checked.worst) : "";
 }
 
 }  // namespace
