@@ -135,6 +135,8 @@ class Usage(Tune):
             ("--extent", "x", "--extent"),
             ("--out", "a.c", "--out"),
             ("-O3", "go after --"),
+            ("libm.a", "libraries after --"),
+            ("libm.so.6", "libraries after --"),
         ]:
             with self.subTest(arguments):
                 self.assert_fails(self.tune("a.c", *arguments), 2, text)
@@ -146,6 +148,8 @@ class Usage(Tune):
             ('fputs("no input\\n", stderr); return 3;', "status 3, after printing `no input`"),
             ("", "nothing to compare"),
             ('printf("%d\\n", getpid());', "two runs of the serial program differ"),
+            ('printf("id %d\\n", getpid());', "--ignore"),
+            ('puts("Done."); puts("took 1 s");', "&& cat result.txt"),
         ]:
             self.write("a.c", f"#include <stdio.h>\n#include <unistd.h>\nint main() {{ {body} }}\n")
             self.assert_fails(self.tune("a.c"), 2, text)
@@ -232,8 +236,17 @@ class Verdicts(Tune):
         report = self.report("a.c", status=1)
         self.assert_verdicts(report, "wrong")
         self.assertIn("relative error", report["versions"][0]["detail"])
+        self.assertRegex(report["versions"][0]["detail"], r"in `sum [\d.]+`; .*--rtol")
         self.assertNotIn("speedup", report["versions"][0])
         self.assert_verdicts(self.report("a.c", "--rtol", "1e-3"), "verified")
+
+    def test_results_that_are_only_text(self):
+        self.write(
+            "a.c", program().replace('"sum %.12g\\n", sum', '"a\\nb\\n%c\\n", 64 + (int)sum')
+        )
+        report = self.report("a.c", targets="tally")
+        self.assert_verdicts(report, "verified")
+        self.assertIn("only text was compared", " ".join(report["warnings"]))
 
     def test_a_crash(self):
         self.write("a.c", program(at_end="abort();"))
@@ -357,6 +370,23 @@ static inline double total(long n) {
         self.assert_verdicts(report, "verified")
         self.assertRegex(report["serial"]["build_command"], r"c\+\+ -D ?TIMES=10")
 
+    def test_flags_reach_the_compiler_as_they_were_spelt(self):
+        self.write("a.c", program())
+        self.stand_in(
+            "any-cc",
+            'for w; do shift; [ "$w" = -fipa-pta ] || set -- "$@" "$w"; done\nexec cc "$@"',
+        )
+        self.environment["TALLY_CC"] = "any-cc"
+        report = self.report("a.c", "--", "-flto", "-fipa-pta", targets="tally")
+        self.assertIn(" -flto -fipa-pta ", report["serial"]["build_command"])
+
+    def test_a_serial_program_that_calls_openmp(self):
+        timed = program().replace("  return 0;", '  printf("took %f s\\n", omp_get_wtime() * 0);')
+        self.write("a.c", "#include <omp.h>\n" + timed)
+        report = self.report("a.c", "--", "-fopenmp", targets="tally")
+        self.assert_verdicts(report, "verified")
+        self.assertNotIn("-fopenmp", report["serial"]["build_command"])
+
     def test_a_missing_toolchain(self):
         self.write("a.c", program())
         refuses = 'case "$*" in *nvptx*) echo "error: no offload" >&2; exit 1;; esac\nexec cc "$@"'
@@ -398,6 +428,39 @@ class Races(Tune):
         text = self.tune("a.c", targets="tally").stdout
         self.assertRegex(text, r"src/a\.c:\d+ in term races with \w+ at \S+/src/a\.c:\d+ in term")
         self.assertIn("No version is verified", text)
+
+    def races_of(self, arguments, status=0):
+        report = self.report("a.c", "--race-args", arguments, targets="tally", status=status)
+        return report["versions"][0]["races"]
+
+    def test_a_race_whose_first_access_is_long_past(self):
+        """One thread writes as it starts, and another after it has done much else."""
+        late = """static _Thread_local volatile long own[64];
+  if (i == 0) calls = 1;
+  for (int j = 0; j < 200; j++) own[j % 64] = i;
+  if (i == 19999) { usleep(300000); calls = 2; }"""
+        self.write("a.c", "#include <unistd.h>\n" + program(in_term=late))
+        self.assertEqual(self.races_of("20000", status=1)["result"], "found")
+
+    def test_neither_streams_nor_options_hide_a_race(self):
+        self.write("a.c", program(in_term="calls++;"))
+        self.environment["TSAN_OPTIONS"] = "report_bugs=0:log_path=elsewhere"
+        self.assertEqual(self.races_of("20000 >/dev/null 2>&1 | cat", status=1)["result"], "found")
+
+    def test_a_pipe_hides_neither_a_clean_run_nor_a_failed_one(self):
+        self.write("a.c", program(at_end="if (n == 19999) abort();"))
+        self.assertEqual(self.races_of("20000 2>&1 | wc -l")["result"], "none_found")
+        self.assertIn("did not reach its exit", self.races_of("19999 2>&1 | cat")["detail"])
+
+    def test_a_static_program_is_checked(self):
+        self.write("a.c", program())
+        report = self.report("a.c", "--", "-static")
+        self.assertEqual(report["best"]["races"]["result"], "none_found")
+        self.assertNotIn("with -g", " ".join(report.get("warnings", [])))
+
+    def test_an_input_too_small_to_share(self):
+        self.write("a.c", program(in_term="calls++;"))
+        self.assertIn("no two threads got work", self.races_of("1")["detail"])
 
     def test_a_check_that_does_not_finish(self):
         self.write("a.c", "#include <unistd.h>\n" + program(at_end="if (n == 999) pause();"))
@@ -471,7 +534,10 @@ class Page(Tune):
         self.assertTrue(done.stdout.endswith("wrote out/page.html\n"))
         browser = Browser()
         self.addCleanup(browser.close)
-        browser.open(self.folder / "out/page.html")
+        browser.open(self.folder / "out/page.html", size=(1400, 500))
+        self.assertEqual(browser.evaluate("scrollY"), 0)
+        self.assertNotIn("`", "".join(browser.each("#versions li")))
+        self.assertTrue(browser.each("#versions li code"))
         self.assertEqual(browser.reported("Log.entryAdded", "Runtime.exceptionThrown"), [])
         self.assertEqual(browser.each("img"), [])
         self.assertEqual(browser.each("h1"), ["tally tune a<b>.c"])

@@ -325,7 +325,10 @@ addEventListener("hashchange", followAddress);
 list.addEventListener("scroll", showRows);
 byId("filter").addEventListener("input", filterList);
 byId("verdicts").addEventListener("change", filterList);
+// Showing the first loop must not scroll away from what stands above the panes.
+const startingTop = scrollY;
 followAddress();
+if (!location.hash.includes("loop=")) scrollTo(0, startingTop);
 )js";
 
 }  // namespace tally::advisor

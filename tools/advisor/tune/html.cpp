@@ -88,13 +88,26 @@ std::string chart_of(const std::vector<table_row>& rows) {
       label_width + longest_bar + value_width, top, bars, label_width + scale);
 }
 
+// What stands between two backticks is code.
+std::string prose_of(std::string_view text) {
+  std::string html;
+  for (;;) {
+    const std::size_t open = text.find('`');
+    const std::size_t close = open == std::string_view::npos ? open : text.find('`', open + 1);
+    if (close == std::string_view::npos) return html + html_escaped(text);
+    html += fmt::format("{}<code>{}</code>", html_escaped(text.substr(0, open)),
+                        html_escaped(text.substr(open + 1, close - open - 1)));
+    text.remove_prefix(close + 1);
+  }
+}
+
 std::string notes_of(const tuning& tuned, const advice& found) {
   std::string items;
   for (const version_note& note : version_notes(tuned, found)) {
-    items += fmt::format("<li><b>{}:</b> {}</li>\n", note.names, html_escaped(note.text));
+    items += fmt::format("<li><b>{}:</b> {}</li>\n", note.names, prose_of(note.text));
   }
   for (const std::string& note : general_notes(tuned, found)) {
-    items += fmt::format("<li>{}</li>\n", html_escaped(note));
+    items += fmt::format("<li>{}</li>\n", prose_of(note));
   }
   return items.empty() ? "" : fmt::format(R"(<div class="card"><ul>{}</ul></div>)", items);
 }

@@ -26,7 +26,9 @@ bool is_header(const fs::path& file) {
 
 bool is_linker_input(const std::string& word) {
   const names extensions{".o", ".a", ".so"};
-  return !word.starts_with('-') && extensions.contains(fs::path(word).extension().native());
+  // Without a version, as in libz.so.1.2.
+  const fs::path file = word.substr(0, word.find_last_not_of(".0123456789") + 1);
+  return !word.starts_with('-') && extensions.contains(file.extension().native());
 }
 
 bool is_for_linker(const std::string& word) {
@@ -116,10 +118,23 @@ words take_link_flags(words& flags) {
   return taken;
 }
 
+void check_sources(const words& files) {
+  for (const std::string& file : files) {
+    if (!is_linker_input(file)) continue;
+    throw cli::usage_error(
+        fmt::format("'{}' is not a source file: put objects and libraries after --", file));
+  }
+}
+
 recipe recipe_for(const inputs& given, words link_flags) {
   recipe program{{}, std::move(link_flags)};
   for (const compile_command& command : given.commands) {
     if (!is_header(command.file)) program.units.push_back(unit_for(command));
+  }
+  for (const source_file& file : given.files) {
+    const std::string_view text = file.text();
+    program.calls_openmp |= text.find("<omp.h>") != std::string_view::npos ||
+                            text.find("omp_get_") != std::string_view::npos;
   }
   if (program.units.empty()) {
     throw cli::usage_error("headers alone make no program: give every source file, with main");
@@ -179,6 +194,11 @@ std::string build_command(const recipe& program, const toolchain& tools,
   append(link, {"-o", std::string(executable)});
   append(link, tools.link_flags);
   append(link, program.link_flags);
+  // -fopenmp would also turn on the directives. A parallel build has its compiler's own runtime.
+  const bool has_runtime = std::ranges::any_of(tools.flags, [](const std::string& word) {
+    return word == "-fopenmp" || word == "-fopenacc";
+  });
+  if (program.calls_openmp && !has_runtime) link.emplace_back("-lgomp");
   steps.push_back(shell_line(link));
   if (!objects.empty()) steps.push_back("rm " + shell_line(objects));
   return fmt::format("{}", fmt::join(steps, " && "));

@@ -28,12 +28,16 @@ struct compile_unit {
 struct recipe {
   std::vector<compile_unit> units;
   words link_flags;
+  bool calls_openmp = false;  // so even its serial build needs the runtime, as for omp_get_wtime
 
   [[nodiscard]] bool has(language source) const;
 };
 
 // Removes from the user's flags those for the linker alone, with any objects and libraries.
 words take_link_flags(words& flags);
+
+// Throws usage_error if one of the sources is an object or a library.
+void check_sources(const words& files);
 
 // Throws usage_error if there are only headers.
 recipe recipe_for(const inputs& given, words link_flags);

@@ -35,6 +35,10 @@ std::optional<std::string> try_profile(advice& found, const std::filesystem::pat
                                    shell_line({executable}), arguments));
   } catch (const std::runtime_error& error) {
     process::throw_if_interrupted();
+    // This build has -g, so the code that has no lines is a library's.
+    if (std::string_view(error.what()).ends_with("with -g")) {
+      return "no sample falls in the sources, as when a static library takes most of the time";
+    }
     return error.what();
   }
   const std::int64_t samples = found.profile ? found.profile->samples : 0;

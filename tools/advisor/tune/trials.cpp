@@ -27,13 +27,34 @@ constexpr double settling_seconds = 2;
 constexpr int fewest_rounds = 2;
 constexpr int most_rounds = 10;
 
+// Fewer lines with no digit are likelier a message, such as "Done.", than a result.
+constexpr std::size_t fewest_lines_of_text = 3;
+constexpr std::string_view file_remedy =
+    "if its results go to a file, end --args with `&& cat result.txt && rm result.txt`";
+
+// The line, if the text of the difference gives only its numbers, and what may help.
+std::string context_of(const verify::result& checked) {
+  std::string text;
+  if (checked.first && !checked.first->serial_number.empty()) {
+    text = fmt::format(", in `{}`", checked.first->parallel_text);
+  }
+  const std::string_view hint = checked.worst ? verify::hint_for(*checked.worst) : "";
+  return hint.empty() ? text : fmt::format("{}; {}", text, hint);
+}
+
 std::string with_last_words(const verify::result& checked, const std::string& cause) {
   if (checked.error_tail.empty()) return cause;
   return fmt::format("{}, after printing `{}`", cause, checked.error_tail.back());
 }
 
 void require_reference(const verify::result& checked) {
-  if (checked.passed()) return;
+  if (checked.passed()) {
+    if (checked.has_digits || checked.lines >= fewest_lines_of_text) return;
+    throw cli::usage_error(fmt::format(
+        "the serial program prints no number to compare: {}; if its text is the result, end them "
+        "with `&& echo 0`",
+        file_remedy));
+  }
   if (checked.failure) {
     throw cli::usage_error(
         with_last_words(checked, "the serial program " + checked.failure->cause) +
@@ -41,14 +62,13 @@ void require_reference(const verify::result& checked) {
   }
   if (checked.first) {
     throw cli::usage_error(fmt::format(
-        "two runs of the serial program differ in line {} ({}): fix its seed, or leave such lines "
-        "out with --ignore",
-        checked.first->line, verify::difference_text(*checked.first)));
+        "two runs of the serial program differ in line {}: {}{}; if it is random, fix its seed",
+        checked.first->line, verify::difference_text(*checked.first), context_of(checked)));
   }
   throw cli::usage_error(fmt::format(
       "nothing to compare, since the serial program prints {} on standard output: make it print "
-      "its results",
-      checked.left_out.empty() ? "nothing" : "only timings or ignored lines"));
+      "its results, or {}",
+      checked.left_out.empty() ? "nothing" : "only timings or ignored lines", file_remedy));
 }
 
 // Returns whether the version is still in the running.
@@ -65,6 +85,7 @@ bool record(const verify::result& checked, version& each) {
   each.detail = verify::summary(checked);
   if (!checked.failure) {
     each.verdict = standing::wrong;
+    each.detail += context_of(checked);
   } else if (checked.failure->how == process::ending::timed_out) {
     each.verdict = standing::too_slow;
     each.detail = fmt::format("it {}, so its output is not checked", checked.failure->cause);
@@ -103,6 +124,7 @@ void trials::time_serial_again() {
   const verify::result checked = run(serial_name, {1}, 1);
   require_reference(checked);
   serial_.seconds = std::min(serial_.seconds, checked.by_threads.front().best_seconds);
+  has_numbers_ = checked.numbers > 0;
   left_out_.clear();
   for (const verify::omission& lines : checked.left_out) left_out_.push_back(lines.text);
 }
@@ -175,6 +197,10 @@ void trials::settle(tuning& tuned) {
   }
   // The machine's load may have changed since the start.
   time_serial_again();
+  if (!has_numbers_) {
+    tuned.warnings.push_back(
+        fmt::format("the program prints no number, so only text was compared: {}", file_remedy));
+  }
 }
 
 }  // namespace tally::advisor

@@ -37,6 +37,7 @@ class trials {
   std::filesystem::path scratch_;
   process::outcome serial_;  // with the time of its shortest run
   std::vector<std::string> left_out_;
+  bool has_numbers_ = false;
 };
 
 }  // namespace tally::advisor

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "cli/exit_status.hpp"
 #include "environment.hpp"
 #include "page_file.hpp"
@@ -13,10 +16,25 @@
 namespace tally::advisor {
 namespace {
 
+// The flags are for the user's compiler, so the parser passes over those that Clang does not know,
+// as it does with a build's.
+void treat_as_build_flags(inputs& given) {
+  for (id index = 0; index < given.commands.count(); ++index) {
+    compile_command& command = given.commands[index];
+    std::ranges::move(std::exchange(command.user_flags, {}),
+                      std::back_inserter(command.build_flags));
+  }
+}
+
 outcome tune(tune_settings settings) {
+  check_sources(settings.input.files);
   words link_flags = settings.input.flags ? take_link_flags(*settings.input.flags) : words{};
   inputs given = read_inputs(settings.input);
-  const recipe program = recipe_for(given, std::move(link_flags));
+  recipe program = recipe_for(given, std::move(link_flags));
+  program.calls_openmp |= std::ranges::any_of(
+      settings.input.flags.value_or(words{}),
+      [](const std::string& word) { return word == "-fopenmp" || word.starts_with("-fopenmp="); });
+  treat_as_build_flags(given);
   parallelizer rewriter(std::move(given), style_of(STDERR_FILENO).colour,
                         {.mentions = settings.html.has_value(), .functions = true});
   const advice& found = rewriter.found();
