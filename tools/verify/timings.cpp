@@ -239,16 +239,28 @@ certainty certainty_of_measure(const label& before, const unit& after) {
   return after.name.find('/') == std::string::npos ? certainty::usual : certainty::none;
 }
 
-// `unit_seconds` is 0 if the number is no duration.
-bool refutes(std::string_view line, const piece& number, double unit_seconds, certainty guess,
-             double longest) {
-  if (guess == certainty::sure) return false;
-  if (number.form == notation::nan || number.form == notation::infinity) return true;
+certainty certainty_of_duration(const label& before, std::string_view rest, double unit_seconds,
+                                bool is_stepping) {
+  return before.from_end(0) == "took" ? certainty_of_took(before, rest, unit_seconds)
+                                      : names_clock_time(before, is_stepping);
+}
+
+// 0 if the number is no duration.
+double unit_seconds_of(const label& before, const unit& after) {
+  if (is_duration(after.name)) return seconds_in(after.name);
+  return before.has_duration ? before.unit_seconds : 0;
+}
+
+// The guess, if the number's value refutes it, and else none.
+certainty if_refuted(certainty guess, std::string_view line, const piece& number,
+                     double unit_seconds, double longest) {
+  if (guess == certainty::sure) return certainty::none;
+  if (number.form == notation::nan || number.form == notation::infinity) return guess;
   const std::string_view text = number.in(line).substr(is_sign(line[number.start]) ? 1 : 0);
   double value = 0;
   std::from_chars(text.data(), text.data() + text.size(), value);
-  return value * unit_seconds >
-         (guess == certainty::weak ? longest : std::max(longest, believed_seconds));
+  const double limit = guess == certainty::weak ? longest : std::max(longest, believed_seconds);
+  return value * unit_seconds > limit ? guess : certainty::none;
 }
 
 // The shell's `time` prints "real 0m1.25s", in which no number stands alone.
@@ -264,6 +276,10 @@ bool mark_shell_timing(std::string_view line, std::vector<piece>& numbers) {
   if (end == minutes + 1 || trimmed(line.substr(end)) != "s") return false;
   numbers = {{start, end + 1, notation::timing}};
   return true;
+}
+
+bool is_in_label(const piece& number, const label& before) {
+  return number.form == notation::integer && is_among(prepositions, before.from_end(0));
 }
 
 bool is_plus_or_minus(std::string_view text) { return is_among(" ± +/- +- ", trimmed(text)); }
@@ -316,27 +332,23 @@ certainty mark_timings(std::string_view line, std::vector<piece>& numbers, doubl
     const unit after = unit_after(line, numbers[last].end);
     const bool has_unit = is_duration(after.name) || is_rate(after.name);
     const bool is_seconds = has_unit || before.has_duration;
-    if (!has_unit && number.form == notation::integer &&
-        is_among(prepositions, before.from_end(0))) {
+    if (!has_unit && is_in_label(number, before)) {
       numbers[kept++] = number;
       continue;
     }
     // As in "t = 0.1 s, 0.2 s".
     const bool continues_list = follows_simulated_time && before.words.empty() && !before.is_open;
-    double unit_seconds = before.has_duration ? before.unit_seconds : 0;
-    if (is_duration(after.name)) unit_seconds = seconds_in(after.name);
+    const double unit_seconds = unit_seconds_of(before, after);
     certainty guess = certainty_of_measure(before, after);
     if (is_rate(after.name) || (follows_timing && adds_to_timing(between, before, after))) {
       guess = certainty::sure;
     } else if (guess == certainty::none && is_seconds && !continues_list) {
-      guess = before.from_end(0) == "took"
-                  ? certainty_of_took(before, line.substr(std::max(after.end, number.end)),
-                                      unit_seconds)
-                  : names_clock_time(before, is_stepping);
+      const std::string_view rest = line.substr(std::max(after.end, number.end));
+      guess = certainty_of_duration(before, rest, unit_seconds, is_stepping);
     }
     const bool is_timing = guess > dropped;
     if (is_timing) {
-      if (refutes(line, number, unit_seconds, guess, longest)) refuted = std::max(refuted, guess);
+      refuted = std::max(refuted, if_refuted(guess, line, number, unit_seconds, longest));
       index = last;
       number = {number.start, has_unit ? after.end : numbers[last].end, notation::timing};
     }

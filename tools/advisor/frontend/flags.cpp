@@ -34,12 +34,12 @@ bool is_ignored(const llvm::opt::Arg& argument) {
 
 // Clang's name for a flag, as -flto=full for -flto, may be one that the user's compiler lacks.
 // Those that are looked for by name keep Clang's, which every compiler knows.
-const llvm::opt::Arg& as_spelt(const llvm::opt::Arg& argument) {
+const llvm::opt::Arg* as_spelt(const llvm::opt::Arg* argument) {
   constexpr std::array by_name = {options::OPT_Preprocessor_Group, options::OPT_I_Group,
                                   options::OPT_std_EQ, options::OPT_O_Group};
   const bool is_looked_for = std::ranges::any_of(
-      by_name, [&](options::ID id) { return argument.getOption().matches(id); });
-  return is_looked_for || argument.getAlias() == nullptr ? argument : *argument.getAlias();
+      by_name, [&](options::ID id) { return argument->getOption().matches(id); });
+  return is_looked_for || argument->getAlias() == nullptr ? argument : argument->getAlias();
 }
 
 // By spelling, since each compiler has its own, and some come after -Xpreprocessor.
@@ -78,7 +78,7 @@ compiler_flags sort_flags(const std::vector<std::string>& words, const std::stri
       sorted.named_language = argument->getValue();
     } else if (!is_ignored(*argument)) {
       llvm::opt::ArgStringList spelt;
-      as_spelt(*argument).render(arguments, spelt);
+      as_spelt(argument)->render(arguments, spelt);
       flag kept(spelt.begin(), spelt.end());
       if (std::ranges::none_of(kept, turns_on_directives)) sorted.kept.push_back(std::move(kept));
     }
