@@ -111,9 +111,10 @@ class Practice(rewriting.Case):
                     self.assertTrue(self.output_of(program, size))
                     self.verify(f"{serial} {size}", f"{program} {size}")
 
-    def verify(self, serial, parallel, *options):
+    def verify(self, serial, parallel):
         command = [support.TALLY, "verify", serial, parallel, "--threads", "1,3", "--repeat", "1"]
-        done = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
+        settings = os.environ | {"OMP_WAIT_POLICY": "passive"}
+        done = subprocess.run(command, env=settings, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
 

@@ -13,7 +13,6 @@ using clang::FunctionDecl;
 using clang::Stmt;
 using clang::VarDecl;
 using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
 using llvm::isa;
 
 // The lowering gives up before this too.

@@ -65,8 +65,8 @@ std::string first_number(const region& team, const reduction& r) {
 }
 
 std::string hindrance_to_array(const region& team, const reduction& r) {
-  std::string why = hindrance_to_copying(team.job, r);
-  return why.empty() ? team.job.hindrance_to_renaming(team.job.holder_of(r.uses[0]->area)) : why;
+  if (std::string why = hindrance_to_copying(team.job, r); !why.empty()) return why;
+  return team.job.hindrance_to_renaming(team.job.holder_of(r.uses[0]->area));
 }
 
 void reduce_section(region& team, const reduction& r) {
