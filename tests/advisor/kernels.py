@@ -32,7 +32,8 @@ static void show(const char *name, const double *a, int n) {
   for (int i = 0; i < n; i++) printf(" %.17g", a[i]);
   printf("\n");
 }
-#define SHOW(...) show(__func__, (double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
+#define SHOW(...) \
+  show(__func__, (double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
 
 static void operators(int n) {
   real sum = 3, lowest = 100, highest = -100;

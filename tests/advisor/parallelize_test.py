@@ -237,7 +237,8 @@ void f(double *restrict a) {
         self.assertIn("malloc", self.text_of(SCATTER, "--extent", "y=n"))
 
     def test_a_clause_never_gets_an_array_that_overflows_the_stack(self):
-        text = "double y[2000000]; int to[9];\nvoid f(void) { for (int i = 0; i < 9; i++) y[to[i]]++; }"
+        text = "double y[2000000]; int to[9];\n"
+        text += "void f(void) { for (int i = 0; i < 9; i++) y[to[i]]++; }"
         self.assert_refused(text, 1, "overflow a thread's stack", "--strategy", "builtin")
 
     def test_cxx_gets_tallys_own_calls(self):
