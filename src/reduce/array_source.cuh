@@ -2,29 +2,28 @@
 #pragma once
 
 #include <tally/detail/reduce/gpu_kernels.cuh>
+#include <tally/reduce/scalar.hpp>
 
 namespace tally::detail {
 
-// The tiles that fall to one block. Of a long array, each block takes the next that nobody has.
-// That keeps the GPU's reads close together, and its blocks ending together, which gains 3% on an
-// H100.
+// The tiles that fall to one block. Of a long array, each block takes the next run that nobody has.
+// That keeps the GPU's reads close together, and its blocks ending together.
 class tile_turns {
  public:
   TALLY_DETAIL_DEVICE tile_turns(block_share share, std::uint32_t tiles)
-      : taken_(tiles >= least_turns * share.blocks ? share.turns_taken : nullptr),
+      : taken_(tiles >= least_runs * run * share.blocks ? share.turns_taken : nullptr),
         blocks_(share.blocks),
-        tile_(share.block) {
+        tile_(taken_ != nullptr ? share.block * run : share.block) {
     if (taken_ != nullptr && threadIdx.x == 0) ticket_ = atomicAdd(taken_, 1U);
   }
 
   [[nodiscard]] TALLY_DETAIL_DEVICE std::uint32_t tile() const { return tile_; }
 
-  // The whole block calls it. The ticket was asked for a turn ago, so nothing waits for it.
+  // The whole block calls it, while its loads are under way, which hides the barrier. The ticket
+  // was asked for a run ago, so nothing waits for that.
   TALLY_DETAIL_DEVICE void advance() {
-    if (taken_ == nullptr) {
-      tile_ += blocks_;
-      return;
-    }
+    tile_ += taken_ != nullptr ? 1 : blocks_;
+    if (taken_ == nullptr || tile_ % run != 0) return;
     __shared__ std::uint32_t posted[2];  // in turn, so that one barrier is enough
     side_ ^= 1;
     if (threadIdx.x == 0) {
@@ -32,12 +31,15 @@ class tile_turns {
       ticket_ = atomicAdd(taken_, 1U);
     }
     __syncthreads();
-    tile_ = blocks_ + posted[side_];
+    tile_ = (blocks_ + posted[side_]) * run;
   }
 
  private:
-  // With fewer for each block, the two that it holds in advance would unbalance them.
-  static constexpr std::uint32_t least_turns = 16;
+  // Atomics on one address come 4 ns apart, and an H200 reads a tile in less. There runs of four
+  // gain 2% over fixed turns, runs of two nothing, and single tiles lose 10%.
+  static constexpr std::uint32_t run = 4;
+  // With fewer for each block, those that it holds in advance would unbalance them.
+  static constexpr std::uint32_t least_runs = 12;
 
   unsigned* taken_;
   std::uint32_t blocks_;
@@ -82,23 +84,25 @@ struct array_source {
     const std::uint32_t tile_count = (load_count + loads_in_tile - 1) / loads_in_tile;
     tile_turns turns(share, tile_count);
     tile_part next{};
-    // The last tile repeats its last load, so that no branch comes between the loads.
+    // Returns the tile's number. The last tile repeats its last load, so that no branch comes
+    // between the loads.
     const auto load_next = [&] {
-      if (turns.tile() >= tile_count) return;
-      const std::uint32_t mine = turns.tile() * loads_in_tile + threadIdx.x;
+      const std::uint32_t tile = turns.tile();
+      if (tile >= tile_count) return tile;
+      const std::uint32_t mine = tile * loads_in_tile + threadIdx.x;
       TALLY_DETAIL_UNROLL
       for (std::uint32_t k = 0; k < loads; ++k) {
         next.loaded[k] = load_once(body + min(mine + k * block_threads, load_count - 1));
       }
+      turns.advance();
+      return tile;
     };
-    load_next();
     int tiles = 0;
-    while (turns.tile() < tile_count) {
-      const std::uint32_t mine = turns.tile() * loads_in_tile + threadIdx.x;
+    for (std::uint32_t tile = load_next(); tile < tile_count;) {
+      const std::uint32_t mine = tile * loads_in_tile + threadIdx.x;
       const tile_part current = next;
       __syncwarp();  // lanes that met a rare path do not rejoin by themselves
-      turns.advance();
-      load_next();
+      tile = load_next();
       if (tiles++ == tiles_between_drains) {
         collector.drain();
         tiles = 1;
@@ -139,5 +143,9 @@ struct array_source {
     collector.add(terms);
   }
 };
+
+// A plain sum fits in 64 registers, and nvcc would take 76.
+template <real T>
+inline constexpr int least_resident<sum_recipe<T>, array_source<T>> = 4;
 
 }  // namespace tally::detail

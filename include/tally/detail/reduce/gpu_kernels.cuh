@@ -115,9 +115,13 @@ struct grid_scratch {
 template <class Recipe, class Source>
 using scratch_for = grid_scratch<typename collector_for<Recipe, Source>::scratch>;
 
+// The blocks that a multiprocessor must hold, which limits their registers. Zero leaves it to nvcc.
+template <class Recipe, class Source>
+inline constexpr int least_resident = 0;
+
 // `scratch` is null if this block is all there is to the reduction.
 template <class Recipe, class Source, class Destination>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, (least_resident<Recipe, Source>))
     reduce_kernel(Recipe recipe, Source source, slice indices, scratch_for<Recipe, Source>* scratch,
                   Destination destination) {
   using collector_type = collector_for<Recipe, Source>;
