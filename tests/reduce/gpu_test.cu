@@ -87,6 +87,27 @@ TALLY_GPU_TEST(gpu_calls, read_each_term_of_a_long_array_once) {
   }
 }
 
+// Narrower types have other tiles, and more blocks. A gigabyte reaches the shared count in each.
+template <class T>
+void check_a_gigabyte_of() {
+  constexpr index_t period = 101;
+  const index_t periods = 1'000'000'000 / (period * index_t{sizeof(T)});
+  buffer<T> x(gpu{}, periods * period);
+  const span<T> terms = x.view();
+  for_each(gpu{}, x.size(), TALLY_LAMBDA((index_t i) { terms[i] = static_cast<T>(i % period); }));
+  const auto total = sum(gpu{}, x);
+  EXPECT_EQ(total, static_cast<decltype(total)>(periods * period * (period - 1) / 2));
+  EXPECT_EQ(reduce(gpu{}, x, maximum{}), period - 1);
+}
+
+TALLY_GPU_TEST(gpu_calls, read_long_arrays_of_each_width) {
+  check_a_gigabyte_of<std::int8_t>();
+  check_a_gigabyte_of<std::uint16_t>();
+  check_a_gigabyte_of<std::int32_t>();
+  check_a_gigabyte_of<std::int64_t>();
+  check_a_gigabyte_of<float>();
+}
+
 TALLY_GPU_TEST(gpu_calls, take_extended_lambdas) {
   EXPECT_EQ(sum(gpu{}, 5, [] __host__ __device__(index_t i) { return i; }), 10);
   EXPECT_EQ(sum(gpu{}, 5, [] __device__(index_t i) -> index_t { return i; }), 10);
