@@ -196,6 +196,8 @@ class Nvcc(Consumer):
         nvcc = shlex.split(self.output(self.tally, "c++", "--cuda", "--show"))[0]
         self.output(nvcc, "-x", "cu", "terms.cpp", *self.flags("tally-nvcc"))
         self.assert_unfused("a.out")
+        self.output(nvcc, "first_sum.cpp", *self.flags("tally-nvcc"))  # as plain C++
+        self.assertEqual(self.output("./a.out"), FIRST_SUM)
 
     def test_tally_cxx_takes_nvcc_for_cu_files(self):
         shutil.copy(self.home / "first_sum.cpp", self.home / "first_sum.cu")

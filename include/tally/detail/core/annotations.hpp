@@ -7,6 +7,11 @@
 
 #define TALLY_API __attribute__((visibility("default")))
 
+// nvcc also defines __NVCC__ for a .cpp file, which it hands straight to the host's compiler.
+#if defined(__NVCC__) && defined(__CUDACC__)
+#define TALLY_DETAIL_NVCC
+#endif
+
 #ifdef __CUDACC__
 #define TALLY_DETAIL_HOST_DEVICE __host__ __device__
 #define TALLY_DETAIL_DEVICE __device__ __forceinline__
@@ -18,9 +23,9 @@
 #define TALLY_DETAIL_ALWAYS_INLINE inline __attribute__((always_inline))
 #define TALLY_DETAIL_INLINE TALLY_DETAIL_HOST_DEVICE TALLY_DETAIL_ALWAYS_INLINE
 
-#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__NVCC__))
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(TALLY_DETAIL_NVCC))
 #define TALLY_DETAIL_UNROLL _Pragma("unroll")
-#elif defined(__NVCC__)
+#elif defined(TALLY_DETAIL_NVCC)
 #define TALLY_DETAIL_UNROLL  // nvcc's host pass rejects g++'s pragma
 #else
 #define TALLY_DETAIL_UNROLL _Pragma("GCC unroll 16")

@@ -37,7 +37,7 @@ template <class F>
 using device_half_t = std::remove_cvref_t<decltype(device_half(std::declval<const F&>()))>;
 
 // nvcc tells the host that such a lambda returns int, whatever it does return.
-#ifdef __NVCC__
+#ifdef TALLY_DETAIL_NVCC
 template <class F>
 inline constexpr bool hides_its_result =
     __nv_is_extended_device_lambda_closure_type(F) &&
