@@ -21,6 +21,8 @@ TWO_HOSTS = ROOT / "scripts/two-hosts.sh"
 MPIRUN = ("mpirun", "--allow-run-as-root", "--timeout", "30")
 # With its memory hooks, or with UCX's other transports, Open MPI 4.1 crashes at exit.
 OSHRUN = ("oshrun", *MPIRUN[1:], "--mca", "memory", "^patcher", "-x", "UCX_TLS=sm,self")
+# On some systems its shmem_init crashes in most jobs, unless addresses are not randomized.
+FIXED_ADDRESSES = ("setarch", "-R")
 # Each row takes the fastest of these. Not looking for networks halves the time to start.
 NO_NETWORK = ("--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "mtl", "^ofi,psm,psm2")
 PEER_SETTINGS = [(), NO_NETWORK, (*NO_NETWORK, "--mca", "scoll", "basic")]
@@ -28,6 +30,12 @@ PEER_SETTINGS = [(), NO_NETWORK, (*NO_NETWORK, "--mca", "scoll", "basic")]
 
 def output_of(command: Command) -> str:
     return subprocess.check_output(command, text=True)
+
+
+def can_run_with(prefix: Command) -> bool:
+    return (
+        subprocess.run(["env", *prefix, "true"], capture_output=True, check=False).returncode == 0
+    )
 
 
 def times_of(command: Command) -> Times:
@@ -41,7 +49,7 @@ def job_time(command: Command) -> Times:
 
 
 def measured(command: Command, *, whole_job: bool) -> Times:
-    """Open MPI's shmem_init crashes now and then on some systems, so its job gets more tries."""
+    """Open MPI's job gets more tries, for systems that do not allow fixed addresses."""
     measure = job_time if whole_job else times_of
     for _ in range(2 if OSHRUN[0] in command else 0):
         try:
@@ -89,9 +97,10 @@ class Contests:
             return
         arguments = [] if "job" in rows else ["1", *rows]
         peer = (*peer_options, "-np", str(pes), program, *arguments)
+        fixed = FIXED_ADDRESSES if can_run_with(FIXED_ADDRESSES) else ()
         commands: list[Command] = [
             self.tally_job(pes, *arguments),
-            *((*OSHRUN, *settings, *peer) for settings in PEER_SETTINGS),
+            *((*fixed, *OSHRUN, *settings, *peer) for settings in PEER_SETTINGS),
         ]
         mine, *theirs = medians([(*prefix, *each) for each in commands], whole_job=not arguments)
         for work, (title, bar) in rows.items():
@@ -125,7 +134,7 @@ class Contests:
             return
         if not (program.exists() and shutil.which("mpirun")):
             print_skipped("this build or this machine has no MPI")
-        elif subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode != 0:
+        elif not can_run_with(prefix):
             print_skipped("two hosts need root, iproute2 and network namespaces")
         else:
             [times] = medians([(*prefix, *MPIRUN, *options, program)])

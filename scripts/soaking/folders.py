@@ -50,7 +50,12 @@ class Folders:
         self.work, home, temporary = self.own = [root / name for name in ["work", "home", "tmp"]]
         for folder in self.own:
             folder.mkdir()
-        self.variables = {"HOME": str(home), "TMPDIR": str(temporary)}
+        # mpirun would have hwloc start each OpenCL driver, and those keep caches in HOME.
+        self.variables = {
+            "HOME": str(home),
+            "TMPDIR": str(temporary),
+            "HWLOC_COMPONENTS": "-opencl",
+        }
 
     def clear(self) -> list[Path]:
         """Returns what there was: files, folders and sockets."""
