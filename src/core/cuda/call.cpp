@@ -26,6 +26,23 @@ const context_functions& contexts() {
 // The driver and the runtime number their errors alike.
 void check_driver(CUresult status) { check_cuda(static_cast<int>(status), "reading its context"); }
 
+// Whether the context is the device's own, and still the one that tally last started there. A
+// device past these is always set anew.
+constexpr int remembered_devices = 16;
+std::atomic<std::uint64_t> started_contexts[remembered_devices];  // each id plus one
+
+bool is_started(CUcontext context, int device) {
+  unsigned long long id = 0;
+  return context != nullptr && device < remembered_devices &&
+         contexts().id(context, &id) == CUDA_SUCCESS &&
+         id + 1 == started_contexts[device].load(std::memory_order_relaxed);
+}
+
+void start(int device) {
+  check_cuda(cudaSetDevice(device), "starting CUDA");
+  if (device < remembered_devices) started_contexts[device] = current_context_id() + 1;
+}
+
 }  // namespace
 
 bool gpu_in_use() { return any_call_begun.load(std::memory_order_relaxed); }
@@ -41,7 +58,7 @@ gpu_call::gpu_call(gpu on, const char* name)
       name_(name),
       multiprocessors_(usable_gpu(on.device).multiprocessors) {
   check_driver(contexts().get(&previous_context_));
-  check_cuda(cudaSetDevice(on.device), "starting CUDA");
+  if (!is_started(previous_context_, on.device)) start(on.device);
   if (!gpu_in_use()) any_call_begun = true;
   nvtxRangePushA(name);
 }
@@ -50,9 +67,10 @@ gpu_call::~gpu_call() {
   nvtxRangePop();
   // A thread with no context is on device 0 already, so there it keeps the one that it now has.
   // Setting a context that was current a moment ago fails only while the process exits.
-  if (previous_context_ != nullptr || on_.device != 0) {
-    static_cast<void>(contexts().set(previous_context_));
-  }
+  if (previous_context_ == nullptr && on_.device == 0) return;
+  CUcontext current = nullptr;
+  static_cast<void>(contexts().get(&current));
+  if (current != previous_context_) static_cast<void>(contexts().set(previous_context_));
 }
 
 bool gpu_call::capturing() const {
