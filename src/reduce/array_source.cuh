@@ -100,12 +100,22 @@ struct array_source {
     int tiles = 0;
     for (std::uint32_t tile = load_next(); tile < tile_count;) {
       const std::uint32_t mine = tile * loads_in_tile + threadIdx.x;
+      [[maybe_unused]] const bool is_whole = tile < load_count / loads_in_tile;
       const tile_part current = next;
       __syncwarp();  // lanes that met a rare path do not rejoin by themselves
       tile = load_next();
       if (tiles++ == tiles_between_drains) {
         collector.drain();
         tiles = 1;
+      }
+      // With no branch between them, a plain sum's terms overlap.
+      if constexpr (real<T> && std::is_same_v<Recipe, sum_recipe<T>>) {
+        if (is_whole) {
+          T terms[loads * terms_in_load];
+          memcpy(terms, &current, sizeof terms);
+          collector.add(terms);
+          continue;
+        }
       }
       TALLY_DETAIL_UNROLL
       for (std::uint32_t k = 0; k < loads; ++k) {

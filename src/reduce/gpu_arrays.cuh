@@ -1,19 +1,23 @@
 // The bodies of gpu_arrays.
 #pragma once
 
-#include "reduce/array_source.cuh"
 #include "reduce/gpu_arrays.hpp"
+#include "reduce/short_array.cuh"
 
 namespace tally::detail {
 
 template <class T>
 long_sum<sum_t<T>> gpu_arrays<T>::sum(gpu on, const char* name, span<const T> x) {
-  return reduce_on_gpu(on, name, {0, x.size()}, sum_recipe<T>{}, array_source<T>{x.data()});
+  return with_source_for_sum(x, [&](const auto& source) {
+    return reduce_on_gpu(on, name, {0, x.size()}, sum_recipe<T>{}, source);
+  });
 }
 
 template <class T>
 void gpu_arrays<T>::sum_into(gpu on, sum_t<T>* result, span<const T> x) {
-  sum_into_on_gpu(on, result, {0, x.size()}, sum_recipe<T>{}, array_source<T>{x.data()});
+  with_source_for_sum(x, [&](const auto& source) {
+    sum_into_on_gpu(on, result, {0, x.size()}, sum_recipe<T>{}, source);
+  });
 }
 
 // Two arrays need not share an alignment, so they are read element by element.

@@ -1,10 +1,13 @@
 // What only a GPU has: streams, graphs, two kinds of memory, and failures that come late.
+#include <cuda.h>
 #include <curand_kernel.h>
+#include <dlfcn.h>
 
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
+#include <limits>
 
 #include "support/back_ends.hpp"
 #include "support/oracle.hpp"
@@ -108,6 +111,59 @@ TALLY_GPU_TEST(gpu_calls, read_long_arrays_of_each_width) {
   check_a_gigabyte_of<float>();
 }
 
+// Blocks meet in one way for up to 2^24 terms, and in another for more. These terms lie in
+// different blocks, among negative zeros, and reach both ends of a sum and each of its counters.
+template <class T>
+void check_the_meeting_of_blocks() {
+  using limits = std::numeric_limits<T>;
+  constexpr T most = limits::max();
+  constexpr T least = limits::denorm_min();
+  constexpr T infinity = limits::infinity();
+  const std::vector<T> cases[] = {{-T{0}},
+                                  {0},
+                                  {most, most, -least, -most, -most},
+                                  {-most, least, -most, most},
+                                  {most, most},
+                                  {-1, least, -limits::min()},
+                                  {1, -infinity},
+                                  {infinity, -infinity},
+                                  {limits::quiet_NaN(), 1}};
+  buffer<T> total(gpu{}, 1);
+  for (const index_t size : {100'003, 1 << 24, (1 << 24) + 1}) {
+    buffer<T> x(gpu{}, size);
+    const span<T> terms = x.view();
+    for (const std::vector<T>& few : cases) {
+      const buffer placed(gpu{}, few);
+      const span<const T> from = placed.view();
+      const index_t apart = size / from.size();
+      for_each(gpu{}, size, TALLY_LAMBDA((index_t i) {
+        terms[i] = (i + 1) % apart == 0 ? from[i / apart] : -T{0};
+      }));
+      sum_into(gpu{}, total.data(), x);
+      EXPECT_TRUE(same_bits(total.to_host()[0], true_sum(few))) << size;
+      EXPECT_TRUE(same_bits(sum(gpu{}, x), true_sum(few))) << size;
+    }
+  }
+}
+
+TALLY_GPU_TEST(gpu_calls, bring_the_blocks_of_short_and_long_arrays_together) {
+  check_the_meeting_of_blocks<float>();
+  check_the_meeting_of_blocks<double>();
+}
+
+TALLY_GPU_TEST(gpu_calls, sum_short_arrays_on_many_streams_at_once) {
+  constexpr index_t size = 1 << 20;
+  const buffer x(gpu{}, std::vector(size, 0.5));
+  const own_stream streams[24];
+  buffer<double> totals(gpu{}, 96);
+  for (index_t k = 0; k < totals.size(); ++k) {
+    sum_into(streams[k % 24].on, totals.data() + k, span(x.data() + k, size - k));
+  }
+  for (const own_stream& stream : streams) synchronize(stream.on);
+  index_t terms = size;
+  for (const double total : totals.to_host()) EXPECT_EQ(2 * total, terms--);
+}
+
 TALLY_GPU_TEST(gpu_calls, take_extended_lambdas) {
   EXPECT_EQ(sum(gpu{}, 5, [] __host__ __device__(index_t i) { return i; }), 10);
   EXPECT_EQ(sum(gpu{}, 5, [] __device__(index_t i) -> index_t { return i; }), 10);
@@ -209,6 +265,12 @@ TALLY_GPU_TEST(gpu_calls, draw_the_words_of_curand) {
   EXPECT_EQ(count(gpu{}, {index_t{1} << 40, (index_t{1} << 40) + 1000}, differs), 0);
 }
 
+// The tests must load on a machine with no driver.
+template <class Function>
+Function* driver(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+}
+
 // These ruin or replace the context, so each runs in a process of its own.
 class gpu_deaths : public needs_gpu {
  protected:
@@ -228,6 +290,19 @@ TALLY_GPU_TEST(gpu_deaths, a_fault_in_a_kernel_is_reported_by_synchronize) {
     }
   };
   EXPECT_EXIT(fault(), testing::ExitedWithCode(3), "illegal memory access.*tally::buffer");
+}
+
+TALLY_GPU_TEST(gpu_deaths, calls_leave_a_context_of_the_programs_own_current) {
+  const auto sum_in_another_context = [] {
+    const buffer<double> x(gpu{}, {1, 2});
+    CUcontext own = nullptr;
+    driver<CUresult(CUcontext*, unsigned, CUdevice)>("cuCtxCreate_v2")(&own, 0, 0);
+    const double total = sum(gpu{}, x);
+    CUcontext current = nullptr;
+    driver<CUresult(CUcontext*)>("cuCtxGetCurrent")(&current);
+    std::_Exit(total == 3 && own != nullptr && current == own ? 3 : 4);
+  };
+  EXPECT_EXIT(sum_in_another_context(), testing::ExitedWithCode(3), "");
 }
 
 TALLY_GPU_TEST(gpu_deaths, calls_work_after_a_reset) {

@@ -212,11 +212,13 @@ TALLY_TEST(sums, carry_in_time_on_long_runs_of_wide_terms) {
 
 TALLY_TEST(sums, of_long_arrays_carry_in_time) {
   const index_t size = index_t{1} << (on.is_gpu() ? 28 : 22);
-  constexpr double full = 0x1.fffffffffffffp+0;
   buffer<double> x(on, size);
   const auto out = x.view();
-  for_each(on, size, TALLY_LAMBDA((index_t i) { out[i] = full; }));
-  EXPECT_EQ(sum(on, x), full * static_cast<double>(size));
+  for (const double full : {0x1.fffffffffffffp+0, -0x1.fffffffffffffp+0}) {
+    for_each(on, size, TALLY_LAMBDA((index_t i) { out[i] = full; }));
+    EXPECT_EQ(sum(on, x), full * static_cast<double>(size));
+    EXPECT_EQ(sum(on, span(x.data(), size / 16)), full * static_cast<double>(size) / 16);
+  }
 }
 
 TALLY_TEST(sums, of_long_ranges_into_memory_span_launches) {

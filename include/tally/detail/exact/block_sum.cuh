@@ -32,14 +32,14 @@ class table_sum {
 
   template <int Count>
   TALLY_DETAIL_DEVICE void add(const T (&terms)[Count]) {
-    int widest = 0;
+    std::uint32_t widest = 0;  // of the upper words, with their signs shifted out
     TALLY_DETAIL_UNROLL
     for (const T x : terms) {
       table_.add(x);
       signs_ &= upper_word(x);
-      widest = max(widest, upper_word(x) & 0x7FFFFFFF);
+      widest = max(widest, 2U * static_cast<std::uint32_t>(upper_word(x)));
     }
-    if (widest >= special_word) {
+    if (widest >= 2U * special_word) {
       TALLY_DETAIL_UNROLL
       for (const T x : terms) note_if_special(x);
     }

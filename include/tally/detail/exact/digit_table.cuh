@@ -17,6 +17,8 @@ class digit_table {
   using format = table_format<T>;
   static constexpr int quads_in_row = Columns / 4;
   static constexpr int quads = format::rows * quads_in_row;
+  // Row 0's position in the sum. Rows outside the sum's range stay zero.
+  static constexpr int origin = format::origin - long_sum<Sum>::unit_exponent;
 
  public:
   struct storage {
@@ -31,6 +33,10 @@ class digit_table {
   // The calls of add() that each thread may make between drains.
   static constexpr int capacity = format::capacity / (block_threads / Columns);
 
+  // The limbs that the rows reach.
+  static constexpr limb_range reach{
+      origin / digit_bits, (origin + (format::rows - 1) * format::spacing) / digit_bits + 2};
+
   // The whole block constructs, and synchronizes before it adds.
   TALLY_DETAIL_DEVICE explicit digit_table(storage& shared) : shared_(&shared) {
     TALLY_DETAIL_UNROLL
@@ -44,7 +50,7 @@ class digit_table {
 
   // An infinity or a NaN stays inside the table, and leaves a total that means nothing.
   TALLY_DETAIL_DEVICE void add(T x) const {
-    const auto cut = cut_into_pieces(x);
+    const auto cut = cut_quickly(x);
     std::uint32_t* const first = word_in(*shared_, cut.row);
     TALLY_DETAIL_UNROLL
     for (int k = 0; k < cut.count; ++k) atomicAdd(first + k * cut.row_step * Columns, cut.piece[k]);
@@ -93,9 +99,6 @@ class digit_table {
   }
 
  private:
-  // Row 0's position in the sum. Rows outside the sum's range stay zero.
-  static constexpr int origin = format::origin - long_sum<Sum>::unit_exponent;
-
   TALLY_DETAIL_DEVICE static std::uint32_t* word_in(storage& shared, std::uint32_t row) {
     return shared.word + threadIdx.x % Columns + row * Columns;
   }

@@ -81,32 +81,17 @@ class block_totals {
  private:
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
-  // The pieces of cut_into_pieces take twice the instructions, all on the integer units that Philox
-  // keeps busy. Scaled to its row, a term is under 16 and a multiple of 2^-64. Added to `coarse`
-  // and rounded down, it leaves 37 bits of two's complement in the significand. Its other 32 bits
-  // are not negative, and `fine` takes them likewise. A `Short` term has none.
+  // Philox keeps the integer units busy. A `Short` term has nothing in its two lowest pieces.
   // What is not finite stays inside the table, and the host discards such totals.
   template <bool Short>
   TALLY_DETAIL_DEVICE void add_pieces(int sum, double x) const {
-    static_assert(format::origin == -1075 && format::spacing == 16);
-    constexpr double coarse = 0x1.8p20;
-    constexpr double fine = 0x1.8p-12;
-    constexpr int row_field = 0x7F000000;
-    const int row_bits = __double2hiint(x) & row_field;
-    // 2^(1011 - 16 row)
-    const double scale = __hiloint2double(row_bits ^ (row_field | 0x00200000), 0);
-    std::uint32_t* const word =
-        shared_->word + (sum * format::rows + (row_bits >> 24)) * columns + threadIdx.x % columns;
-    const double upper = __fma_rd(x, scale, coarse);
-    if constexpr (!Short) {
-      const auto lower = static_cast<std::uint32_t>(
-          __double2loint(__fma_rn(x, scale, __dsub_rn(coarse + fine, upper))));
-      atomicAdd(word, lower & 0xFFFFU);
-      atomicAdd(word + columns, lower >> 16);
-    }
-    const auto bits = bit_cast<std::uint64_t>(upper);
-    atomicAdd(word + std::ptrdiff_t{2} * columns, static_cast<std::uint32_t>(bits) & 0xFFFFU);
-    atomicAdd(word + std::ptrdiff_t{3} * columns, static_cast<std::uint32_t>(bits >> 16));
+    const auto cut = cut_by_fma(x);
+    std::uint32_t* const word = shared_->word +
+                                (sum * format::rows + static_cast<int>(cut.row)) * columns +
+                                threadIdx.x % columns;
+    TALLY_DETAIL_UNROLL
+    for (std::ptrdiff_t k = Short ? 2 : 0; k < cut.count; ++k)
+      atomicAdd(word + k * columns, cut.piece[k]);
   }
 
   storage* shared_;

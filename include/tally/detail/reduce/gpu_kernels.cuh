@@ -119,6 +119,17 @@ using scratch_for = grid_scratch<typename collector_for<Recipe, Source>::scratch
 template <class Recipe, class Source>
 inline constexpr int least_resident = 0;
 
+// Returns whether this block is the one that now holds the grid's state. A source may overload it.
+template <class Source, class Collector, class Scratch>
+TALLY_DETAIL_DEVICE bool meet_other_blocks(const Source& /*source*/, Collector& collector,
+                                           Scratch& scratch) {
+  collector.publish(scratch.states);
+  if (!is_last_block(scratch.blocks_finished)) return false;
+  if (threadIdx.x == 0) scratch.turns_taken = 0;
+  collector.gather(scratch.states);
+  return true;
+}
+
 // `scratch` is null if this block is all there is to the reduction.
 template <class Recipe, class Source, class Destination>
 __global__ void __launch_bounds__(block_threads, (least_resident<Recipe, Source>))
@@ -132,12 +143,7 @@ __global__ void __launch_bounds__(block_threads, (least_resident<Recipe, Source>
               {blockIdx.x, gridDim.x, scratch != nullptr ? &scratch->turns_taken : nullptr},
               collector);
   collector.finish(indices.size);
-  if (scratch != nullptr) {
-    collector.publish(scratch->states);
-    if (!is_last_block(scratch->blocks_finished)) return;
-    if (threadIdx.x == 0) scratch->turns_taken = 0;
-    collector.gather(scratch->states);
-  }
+  if (scratch != nullptr && !meet_other_blocks(source, collector, *scratch)) return;
   destination.take(collector, scratch);
 }
 
