@@ -4,11 +4,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # A GPU runs the machine code for the first of its major version. Those that have none here compile
-# Hopper's PTX when a program starts.
-architectures='75-real;80-real;90-real;90-virtual'
-# CUDA has Blackwell's two from 12.8 on.
+# Hopper's PTX when a program starts. 8.6 and 10.3 get their own, since their doubles are slow.
+architectures='75-real;80-real;86-real;90-real;90-virtual'
+# CUDA has Blackwell's from 12.8 and 12.9 on.
 known=$("${CUDACXX:-nvcc}" --list-gpu-code 2>/dev/null || true)
-for number in 100 120; do
+for number in 100 103 120; do
   if grep -qx "sm_$number" <<<"$known"; then architectures+=";$number-real"; fi
 done
 
