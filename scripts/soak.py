@@ -15,6 +15,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 from soaking import descendants, judging, plans
@@ -73,6 +74,12 @@ def work(
     return plan, judging.carry_out(plan, folders, options.limit), folders.unwatched
 
 
+def kill_workers() -> None:
+    """Not by SIGTERM: Python misses one that comes just as it starts to wait for a lock."""
+    for worker in multiprocessing.active_children():
+        worker.kill()
+
+
 def report_failure(
     machine: plans.Machine, options: argparse.Namespace, number: int, verdict: judging.Verdict
 ) -> None:
@@ -91,15 +98,18 @@ def main() -> int:
     done: list[tuple[plans.Plan, judging.Verdict]] = []
     failures = 0
     with contextlib.ExitStack() as cleanup:
-        # These unwind this process and its workers, which then end their jobs.
+        # These unwind this process, which then ends its workers and their jobs.
         for stop in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda number, _: sys.exit(128 + number))
         scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="soak"))
         descendants.adopt_orphans()
         cleanup.callback(descendants.kill_all)
-        workers = cleanup.enter_context(multiprocessing.get_context("fork").Pool(options.at_once))
+        fork = multiprocessing.get_context("fork")
+        workers = cleanup.enter_context(ProcessPoolExecutor(options.at_once, fork))
+        cleanup.callback(kill_workers)
         run = functools.partial(work, machine, scratch, options)
-        for plan, verdict, unwatched in workers.imap_unordered(run, numbers):
+        for job in as_completed([workers.submit(run, number) for number in numbers]):
+            plan, verdict, unwatched = job.result()
             if unwatched and not done:
                 print("Not watched for files, for want of a private copy:", ", ".join(unwatched))
             done.append((plan, verdict))

@@ -1,8 +1,11 @@
 """Tests scripts/soak.py, and runs a short soak. Usage: soak_test.py BUILD_DIRECTORY [TESTS...]"""
 
 import itertools
+import os
 import re
 import shlex
+import signal
+import subprocess
 import sys
 import tempfile
 import unittest
@@ -11,15 +14,16 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(SOURCE / "tests/support"), str(SOURCE / "scripts")]
 import jobs  # noqa: E402
-from soaking import plans  # noqa: E402
+from soaking import descendants, plans  # noqa: E402
 
 PROGRAMS = ["bin/tally", "tests/soak/soak_team", "tests/soak/soak_shmem"]
 TALLY, TEAM, _ = PROGRAMS
 MACHINE = plans.Machine(jobs.BUILD, mpi_percent=0, gpu_percent=0)
+SOAK = [sys.executable, "-B", SOURCE / "scripts/soak.py", "--mpi", "0"]
 
 
 def soak(build, *options):
-    return jobs.run([sys.executable, "-B", SOURCE / "scripts/soak.py", build, "--mpi", 0, *options])
+    return jobs.run([*SOAK, build, *options])
 
 
 class Soak(unittest.TestCase):
@@ -55,8 +59,8 @@ class PlantedFaults(unittest.TestCase):
             k for k, p in every_plan if p.kind == "team" and not p.kill and p.launch.pes == 2
         )
 
-    def soak_with(self, program, script, *options):
-        """`$real` is the program."""
+    def plant(self, program, script):
+        """`$real` is the program. Returns the soak's arguments."""
         for name in PROGRAMS:
             path = self.build / name
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -65,7 +69,10 @@ class PlantedFaults(unittest.TestCase):
                 f'#!/bin/sh\nreal={real}\n{script * (name == program)}\nexec "$real" "$@"'
             )
             path.chmod(0o755)
-        return soak(self.build, "--only", self.job, "--jobs", 1, "--gpu", 0, *options)
+        return [self.build, "--only", str(self.job), "--jobs", "1", "--gpu", "0"]
+
+    def soak_with(self, program, script, *options):
+        return soak(*self.plant(program, script), *options)
 
     def assert_finds(self, done, *patterns):
         faults = re.findall(rf"^job {self.job}: (.*)", done.stdout, re.MULTILINE)
@@ -75,6 +82,24 @@ class PlantedFaults(unittest.TestCase):
 
     def test_a_hang(self):
         self.assert_finds(self.soak_with(TEAM, "exec sleep 60", "--limit", 1), "^hang: ")
+
+    def test_a_signal_ends_the_soak_even_if_its_workers_do_not_answer(self):
+        with subprocess.Popen([*SOAK, *self.plant(TEAM, "exec sleep 60")]) as running:
+            try:
+                family = []
+
+                def is_at_work():
+                    family[:] = descendants.generations()
+                    return len(family) == 5  # the soak, workers, a launcher, its supervisor and PEs
+
+                jobs.wait_until(is_at_work)
+                for worker in family[1]:
+                    os.kill(worker, signal.SIGSTOP)
+                running.terminate()
+                self.assertEqual(running.wait(30), 128 + signal.SIGTERM)
+                self.assertFalse(any(map(jobs.is_running, itertools.chain(*family))))
+            finally:
+                descendants.kill_all()
 
     def test_a_sum_that_is_wrong_in_its_last_bit(self):
         nudge = (
