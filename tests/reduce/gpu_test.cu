@@ -99,7 +99,8 @@ void check_a_gigabyte_of() {
   const span<T> terms = x.view();
   for_each(gpu{}, x.size(), TALLY_LAMBDA((index_t i) { terms[i] = static_cast<T>(i % period); }));
   const auto total = sum(gpu{}, x);
-  EXPECT_EQ(total, static_cast<decltype(total)>(periods * period * (period - 1) / 2));
+  const index_t expected = periods * period * (period - 1) / 2;
+  EXPECT_EQ(total, static_cast<decltype(total)>(expected));
   EXPECT_EQ(reduce(gpu{}, x, maximum{}), period - 1);
 }
 

@@ -89,7 +89,7 @@ TALLY_DETAIL_DEVICE pieces<2, 2> cut_into_pieces(float x) {
 }
 
 // Whether the GPU that this is compiled for runs doubles at half the rate of floats.
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 inline constexpr bool has_fast_doubles =
     __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000;
 #else

@@ -90,7 +90,7 @@ class block_totals {
                                 (sum * format::rows + static_cast<int>(cut.row)) * columns +
                                 threadIdx.x % columns;
     TALLY_DETAIL_UNROLL
-    for (std::ptrdiff_t k = Short ? 2 : 0; k < cut.count; ++k)
+    for (std::ptrdiff_t k = Short ? 2 : 0; k < decltype(cut)::count; ++k)
       atomicAdd(word + k * columns, cut.piece[k]);
   }
 
